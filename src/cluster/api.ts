@@ -1,0 +1,120 @@
+import type { Agent, OutgoingHttpHeaders } from 'node:http';
+import type { RequestOptions } from 'node:https';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { KubeConfig } from '@kubernetes/client-node';
+import { z } from 'zod';
+import { messageOf } from '../report/no-answer.js';
+import { ApiError, refusal } from './api-error.js';
+import { type Reply, send, textOf } from './http.js';
+import { type Endpoint, pathOf } from './resource.js';
+
+export interface Call {
+  method?: 'GET' | 'POST' | 'PATCH';
+  query?: Record<string, string | undefined>;
+  body?: unknown;
+  accept?: string;
+  /** The longest silence, in milliseconds. */
+  timeout?: number;
+  signal?: AbortSignal;
+}
+
+const pageSchema = z.object({
+  metadata: z
+    .object({
+      resourceVersion: z.string().default(''),
+      continue: z.string().optional(),
+      remainingItemCount: z.number().optional(),
+    })
+    .prefault({}),
+  items: z
+    .array(z.unknown())
+    .nullable()
+    .transform((items) => items ?? []),
+});
+export type Page = z.infer<typeof pageSchema>;
+
+const PAGE_SIZE = 250;
+const LOOPBACK = /^(localhost|127\.|\[::1\])/;
+
+/**
+ * Raw JSON over client-node's credentials. Its typed calls open a connection each, have no timeout,
+ * and block for seconds while they copy a large list.
+ */
+export class ApiClient {
+  readonly server: string;
+  readonly #config: KubeConfig;
+  #pool: { identity: string; agent: Agent } | undefined;
+
+  constructor(config: KubeConfig) {
+    this.#config = config;
+    this.server = (config.getCurrentCluster()?.server ?? '').replace(/\/$/, '');
+  }
+
+  /** Fresh for each request, since exec plugins and token files renew. */
+  async credentials(): Promise<RequestOptions & { headers: OutgoingHttpHeaders }> {
+    const options = { headers: {} } as RequestOptions & { headers: OutgoingHttpHeaders };
+    await this.#config.applyToHTTPSOptions(options);
+    const identity = String(options.cert);
+    if (this.#pool?.identity !== identity) {
+      this.#pool = { identity, agent: Object.assign(options.agent as Agent, { keepAlive: true }) };
+    }
+    return { ...options, agent: this.#pool.agent };
+  }
+
+  async open(path: string, call: Call = {}): Promise<Reply> {
+    for (let attempt = 0; ; attempt++) {
+      const reply = await this.#reaching(this.#send(path, call));
+      if (reply.status < 300) return reply;
+      const body = await this.#reaching(textOf(reply.body));
+      if (reply.status !== 429 || attempt === 2) throw refusal(reply.status, body);
+      await sleep(Math.min(Number(reply.headers['retry-after']) || 1, 3) * 1000, undefined, { signal: call.signal });
+    }
+  }
+
+  async text(path: string, call?: Call): Promise<string> {
+    return this.#reaching(textOf((await this.open(path, call)).body));
+  }
+
+  async json(path: string, call?: Call): Promise<unknown> {
+    return JSON.parse(await this.text(path, call));
+  }
+
+  /** Lists in pages, fetching the next while the caller works on this one. */
+  async *pages(endpoint: Endpoint, namespace?: string, call: Call = {}): AsyncGenerator<Page> {
+    const fetchPage = async (token?: string): Promise<Page> => {
+      const query = { limit: String(PAGE_SIZE), ...call.query, continue: token };
+      return pageSchema.parse(await this.json(pathOf(endpoint, { namespace }), { timeout: 60_000, ...call, query }));
+    };
+    let next: Promise<Page> | undefined = fetchPage();
+    while (next) {
+      const page: Page = await next;
+      next = page.metadata.continue ? fetchPage(page.metadata.continue) : undefined;
+      // A failure is thrown by the await above, not left unhandled meanwhile.
+      next?.catch(() => {});
+      if (next) await sleep(0);
+      yield page;
+    }
+  }
+
+  async #send(
+    path: string,
+    { method = 'GET', query = {}, body, accept, timeout = 10_000, signal }: Call,
+  ): Promise<Reply> {
+    const url = new URL(this.server + path);
+    for (const [name, value] of Object.entries(query)) if (value !== undefined) url.searchParams.set(name, value);
+    const options = await this.credentials();
+    Object.assign(options.headers, { accept: accept ?? 'application/json', 'user-agent': 'kubetriage' });
+    if (!query.watch && !LOOPBACK.test(url.hostname)) options.headers['accept-encoding'] = 'gzip';
+    if (body)
+      options.headers['content-type'] = method === 'PATCH' ? 'application/merge-patch+json' : 'application/json';
+    return send(url, { ...options, method, timeout, signal }, body ? JSON.stringify(body) : undefined);
+  }
+
+  async #reaching<Result>(work: Promise<Result>): Promise<Result> {
+    try {
+      return await work;
+    } catch (error) {
+      throw new ApiError(0, `The cluster at ${this.server} is unreachable: ${messageOf(error)}`);
+    }
+  }
+}

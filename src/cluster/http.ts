@@ -1,0 +1,30 @@
+import http from 'node:http';
+import https from 'node:https';
+import { pipeline, type Readable } from 'node:stream';
+import { createGunzip } from 'node:zlib';
+
+export interface Reply {
+  status: number;
+  headers: http.IncomingHttpHeaders;
+  body: Readable;
+}
+
+/** One request. `options.timeout` is the longest silence, before the reply or within it. */
+export function send(url: URL, options: https.RequestOptions, body?: string): Promise<Reply> {
+  return new Promise((resolve, reject) => {
+    let response: http.IncomingMessage | undefined;
+    const request = (url.protocol === 'http:' ? http : https).request(url, options, (incoming) => {
+      response = incoming;
+      const zipped = incoming.headers['content-encoding'] === 'gzip';
+      const stream = zipped ? pipeline(incoming, createGunzip({ chunkSize: 1 << 18 }), () => {}) : incoming;
+      resolve({ status: incoming.statusCode ?? 0, headers: incoming.headers, body: stream });
+    });
+    request.on('timeout', () => (response ?? request).destroy(new Error('no reply in time')));
+    request.on('error', reject);
+    request.end(body);
+  });
+}
+
+export async function textOf(body: Readable): Promise<string> {
+  return Buffer.concat(await body.toArray()).toString();
+}

@@ -1,0 +1,129 @@
+import { z } from 'zod';
+import { namespaced, resource } from '../resource.js';
+import {
+  conditionsSchema,
+  countOrPercent,
+  namespacedMetadataSchema,
+  optionalText,
+  timestampSchema,
+  toConditions,
+  toMeta,
+  toTime,
+} from './meta.js';
+
+const valueSchema = z.object({
+  averageUtilization: z.number().optional(),
+  averageValue: countOrPercent.optional(),
+  value: countOrPercent.optional(),
+});
+
+const sourceSchema = z
+  .object({
+    name: optionalText,
+    container: optionalText,
+    metric: z.object({ name: z.string() }).optional(),
+    target: valueSchema.optional(),
+    current: valueSchema.optional(),
+  })
+  .optional();
+
+const metricSchema = z.object({
+  type: z.string().default(''),
+  resource: sourceSchema,
+  containerResource: sourceSchema,
+  pods: sourceSchema,
+  object: sourceSchema,
+  external: sourceSchema,
+});
+type RawMetric = z.infer<typeof metricSchema>;
+
+const rulesSchema = z.object({
+  stabilizationWindowSeconds: z.number().optional(),
+  selectPolicy: optionalText,
+  tolerance: countOrPercent.optional(),
+  policies: z.array(z.object({ type: z.string(), value: z.number(), periodSeconds: z.number() })).optional(),
+});
+export type ScalingRules = z.infer<typeof rulesSchema>;
+
+export const behaviorSchema = z.object({ scaleUp: rulesSchema.optional(), scaleDown: rulesSchema.optional() });
+
+export const targetRefSchema = z.object({ apiVersion: optionalText, kind: z.string(), name: z.string() });
+
+const hpaSchema = z.object({
+  metadata: namespacedMetadataSchema,
+  spec: z.object({
+    scaleTargetRef: targetRefSchema,
+    minReplicas: z.number().default(1),
+    maxReplicas: z.number(),
+    metrics: z.array(metricSchema).optional(),
+    behavior: behaviorSchema.optional(),
+    // autoscaling/v1, which dumps from older clusters hold.
+    targetCPUUtilizationPercentage: z.number().optional(),
+  }),
+  status: z
+    .object({
+      currentReplicas: z.number().optional(),
+      desiredReplicas: z.number().optional(),
+      lastScaleTime: timestampSchema,
+      currentMetrics: z.array(metricSchema).nullish(),
+      currentCPUUtilizationPercentage: z.number().optional(),
+      conditions: conditionsSchema,
+    })
+    .prefault({}),
+});
+
+export interface HpaMetric {
+  type: string;
+  name: string;
+  container: string | undefined;
+  target: z.infer<typeof valueSchema>;
+  /** Absent while the controller cannot read the metric. */
+  current: z.infer<typeof valueSchema> | undefined;
+}
+
+function sourceOf(metric: RawMetric | undefined): z.infer<typeof sourceSchema> {
+  return metric?.resource ?? metric?.containerResource ?? metric?.pods ?? metric?.object ?? metric?.external;
+}
+
+function toMetrics({ spec, status }: z.infer<typeof hpaSchema>): HpaMetric[] {
+  const averageUtilization = spec.targetCPUUtilizationPercentage ?? 80;
+  const byDefault: RawMetric = { type: 'Resource', resource: { name: 'cpu', target: { averageUtilization } } };
+  const legacy = status.currentCPUUtilizationPercentage;
+  const nameIn = (metric: RawMetric | undefined): string =>
+    sourceOf(metric)?.name ?? sourceOf(metric)?.metric?.name ?? '';
+  return (spec.metrics?.length ? spec.metrics : [byDefault]).map((metric, index) => {
+    const isSame = (other: RawMetric | undefined): boolean =>
+      other?.type === metric.type &&
+      nameIn(other) === nameIn(metric) &&
+      sourceOf(other)?.container === sourceOf(metric)?.container;
+    const reading = [status.currentMetrics?.[index], ...(status.currentMetrics ?? [])].find(isSame);
+    return {
+      type: metric.type,
+      name: nameIn(metric),
+      container: sourceOf(metric)?.container,
+      target: sourceOf(metric)?.target ?? {},
+      current: sourceOf(reading)?.current ?? (legacy === undefined ? undefined : { averageUtilization: legacy }),
+    };
+  });
+}
+
+export const hpas = resource(namespaced('autoscaling/v2', 'HorizontalPodAutoscaler'), hpaSchema, (raw, kind) => ({
+  ...toMeta(kind, raw.metadata),
+  target: { ...raw.spec.scaleTargetRef, namespace: raw.metadata.namespace },
+  min: raw.spec.minReplicas,
+  max: raw.spec.maxReplicas,
+  metrics: toMetrics(raw),
+  behavior: raw.spec.behavior,
+  current: raw.status.currentReplicas,
+  desired: raw.status.desiredReplicas,
+  lastScaled: toTime(raw.status.lastScaleTime),
+  conditions: toConditions(raw.status.conditions),
+}));
+export type Hpa = ReturnType<typeof hpas.parse>;
+
+/** A change of an HPA's replica count, as a worker saw it. */
+export interface ReplicaChange {
+  at: number;
+  from: number;
+  to: number;
+}

@@ -1,0 +1,123 @@
+import { z } from 'zod';
+import { parseResources, type Resources } from '../quantity.js';
+import { clusterWide, resource } from '../resource.js';
+import type { Labels } from '../selector.js';
+import {
+  type Conditions,
+  conditionsSchema,
+  type Meta,
+  metadataSchema,
+  optionalText,
+  quantitiesSchema,
+  timestampSchema,
+  toConditions,
+  toMeta,
+} from './meta.js';
+
+const taintSchema = z.object({
+  key: z.string(),
+  value: z.coerce.string().optional(),
+  effect: z.string(),
+  timeAdded: timestampSchema,
+});
+export type Taint = z.infer<typeof taintSchema>;
+
+const nodeSchema = z.object({
+  metadata: metadataSchema,
+  spec: z
+    .object({
+      unschedulable: z.boolean().optional(),
+      taints: z.array(taintSchema).default([]),
+      podCIDR: optionalText,
+      podCIDRs: z.array(z.string()).optional(),
+      providerID: optionalText,
+    })
+    .prefault({}),
+  status: z
+    .object({
+      allocatable: quantitiesSchema.optional(),
+      capacity: quantitiesSchema.optional(),
+      conditions: conditionsSchema,
+      nodeInfo: z.object({ kubeletVersion: optionalText }).optional(),
+    })
+    .prefault({}),
+});
+
+export type Provider = 'GKE' | 'EKS' | 'AKS';
+
+export interface Node extends Meta {
+  cordoned: boolean;
+  taints: readonly Taint[];
+  allocatable: Resources;
+  /** Resources whose allocatable amount could not be read. */
+  unknownResources: readonly string[];
+  conditions: Conditions;
+  podBlocks: readonly string[];
+  pool: string;
+  zone: string;
+  provider: Provider | undefined;
+  kubeletVersion: string;
+  flaws: readonly string[];
+}
+
+export const HOSTNAME = 'kubernetes.io/hostname';
+export const KARPENTER_POOL = 'karpenter.sh/nodepool';
+export const GKE_MAX_PODS = 'cloud.google.com/gke-max-pods-per-node';
+
+const POOL_LABELS = [
+  KARPENTER_POOL,
+  'cloud.google.com/gke-nodepool',
+  'eks.amazonaws.com/nodegroup',
+  'alpha.eksctl.io/nodegroup-name',
+  'kubernetes.azure.com/agentpool',
+  'agentpool',
+  'kops.k8s.io/instancegroup',
+  'doks.digitalocean.com/node-pool',
+];
+
+function poolOf(labels: Labels, slots: number): string {
+  const named = POOL_LABELS.map((key) => labels[key]).find(Boolean);
+  return named ?? `${labels['node.kubernetes.io/instance-type'] ?? 'unnamed'} (${slots} slots)`;
+}
+
+/** A provider id alone names the cloud, where a self-managed cluster may run too, so labels decide. */
+function providerOf(labels: Labels, kubeletVersion: string): Provider | undefined {
+  const has = (prefix: string): boolean => Object.keys(labels).some((key) => key.startsWith(prefix));
+  if (has('cloud.google.com/gke-') || kubeletVersion.includes('-gke.')) return 'GKE';
+  if (has('eks.amazonaws.com/') || has('alpha.eksctl.io/') || kubeletVersion.includes('-eks-')) return 'EKS';
+  return has('kubernetes.azure.com/') || 'agentpool' in labels ? 'AKS' : undefined;
+}
+
+export const nodes = resource(clusterWide('v1', 'Node'), nodeSchema, ({ metadata, spec, status }, kind): Node => {
+  const meta = toMeta(kind, metadata);
+  const flaws: string[] = [];
+  const written = status.allocatable ?? status.capacity ?? {};
+  const allocatable = parseResources(written, flaws);
+  const kubeletVersion = status.nodeInfo?.kubeletVersion ?? '';
+  return {
+    ...meta,
+    cordoned: spec.unschedulable ?? false,
+    taints: spec.taints,
+    allocatable,
+    unknownResources: Object.keys(written).filter((name) => !(name in allocatable)),
+    conditions: toConditions(status.conditions),
+    podBlocks: spec.podCIDRs ?? (spec.podCIDR ? [spec.podCIDR] : []),
+    pool: poolOf(meta.labels, allocatable.pods ?? 0),
+    zone: meta.labels['topology.kubernetes.io/zone'] ?? meta.labels['failure-domain.beta.kubernetes.io/zone'] ?? '',
+    provider: providerOf(meta.labels, kubeletVersion),
+    kubeletVersion,
+    flaws,
+  };
+});
+
+export function slotsOf(node: Node): number {
+  return node.allocatable.pods ?? 0;
+}
+
+export function isNotReady(node: Node): boolean {
+  return node.conditions.Ready !== undefined && node.conditions.Ready.status !== 'True';
+}
+
+export function describeTaint({ key, value, effect }: Taint): string {
+  return `${key}${value ? `=${value}` : ''}:${effect}`;
+}

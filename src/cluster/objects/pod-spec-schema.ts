@@ -1,0 +1,119 @@
+import { z } from 'zod';
+import { labelSelectorSchema, labelsSchema, nodeSelectorSchema } from '../selector.js';
+import { optionalText, quantitiesSchema } from './meta.js';
+
+export const requirementsSchema = z.object({
+  requests: quantitiesSchema.optional(),
+  limits: quantitiesSchema.optional(),
+});
+
+export const containerSchema = z.object({
+  name: z.string().default(''),
+  image: z.string().default(''),
+  restartPolicy: optionalText,
+  resources: requirementsSchema.optional(),
+  ports: z
+    .array(
+      z.object({
+        containerPort: z.number().optional(),
+        hostPort: z.number().optional(),
+        hostIP: optionalText,
+        protocol: optionalText,
+      }),
+    )
+    .optional(),
+  command: z.array(z.coerce.string()).optional(),
+  args: z.array(z.coerce.string()).optional(),
+});
+
+const PROGRAMS_WITH_READ_FLAGS = /cluster-autoscaler|kube-controller-manager/;
+
+/** Command lines can hold credentials, and are kept only for the two programs whose flags checks read. */
+const trimmedContainerSchema = containerSchema.overwrite((container) => {
+  if (!container.command && !container.args) return container;
+  const isRead = PROGRAMS_WITH_READ_FLAGS.test(`${container.name} ${container.image} ${container.command?.[0]}`);
+  return isRead ? container : { ...container, command: undefined, args: undefined };
+});
+
+const readOnly = z.boolean().optional();
+
+export const volumeSchema = z.object({
+  name: z.string(),
+  persistentVolumeClaim: z.object({ claimName: z.string() }).optional(),
+  ephemeral: z.object({}).optional(),
+  emptyDir: z.object({ medium: optionalText }).optional(),
+  hostPath: z.object({ path: optionalText }).optional(),
+  gcePersistentDisk: z.object({ pdName: z.string(), readOnly }).optional(),
+  awsElasticBlockStore: z.object({ volumeID: z.string() }).optional(),
+  iscsi: z.object({ iqn: z.string(), readOnly }).optional(),
+  rbd: z.object({ pool: optionalText, image: z.string(), readOnly }).optional(),
+});
+
+export const podAffinitySchema = z.object({
+  requiredDuringSchedulingIgnoredDuringExecution: z
+    .array(
+      z.object({
+        topologyKey: z.string(),
+        labelSelector: labelSelectorSchema.optional(),
+        namespaces: z.array(z.string()).optional(),
+        namespaceSelector: labelSelectorSchema.optional(),
+      }),
+    )
+    .optional(),
+});
+
+export const tolerationSchema = z.object({
+  key: optionalText,
+  operator: optionalText,
+  value: z.coerce.string().optional(),
+  effect: optionalText,
+  tolerationSeconds: z.number().optional(),
+});
+
+export const podSpecSchema = z.object({
+  nodeName: optionalText,
+  schedulerName: optionalText,
+  priority: z.number().optional(),
+  priorityClassName: optionalText,
+  hostNetwork: z.boolean().optional(),
+  terminationGracePeriodSeconds: z.number().optional(),
+  containers: z.array(trimmedContainerSchema).default([]),
+  initContainers: z.array(trimmedContainerSchema).optional(),
+  resources: requirementsSchema.optional(),
+  overhead: quantitiesSchema.optional(),
+  nodeSelector: labelsSchema.optional(),
+  tolerations: z.array(tolerationSchema).optional(),
+  affinity: z
+    .object({
+      nodeAffinity: z
+        .object({ requiredDuringSchedulingIgnoredDuringExecution: nodeSelectorSchema.optional() })
+        .optional(),
+      podAffinity: podAffinitySchema.optional(),
+      podAntiAffinity: podAffinitySchema.optional(),
+    })
+    .optional(),
+  topologySpreadConstraints: z
+    .array(
+      z.object({
+        topologyKey: z.string(),
+        maxSkew: z.number(),
+        whenUnsatisfiable: z.string(),
+        labelSelector: labelSelectorSchema.optional(),
+        matchLabelKeys: z.array(z.string()).optional(),
+        minDomains: z.number().optional(),
+        nodeAffinityPolicy: optionalText,
+        nodeTaintsPolicy: optionalText,
+      }),
+    )
+    .optional(),
+  // Token volumes have a random name in each pod; dropping what no check reads lets replicas share one spec.
+  volumes: z
+    .array(volumeSchema)
+    .overwrite((volumes) => volumes.filter((volume) => Object.keys(volume).length > 1))
+    .optional(),
+  schedulingGates: z.array(z.object({ name: z.string() })).optional(),
+  resourceClaims: z.array(z.object({ name: z.string(), resourceClaimName: optionalText })).optional(),
+  imagePullSecrets: z.array(z.object({ name: z.string().default('') })).optional(),
+});
+
+export type RawPodSpec = z.infer<typeof podSpecSchema>;

@@ -1,0 +1,196 @@
+import type { z } from 'zod';
+import { addResources, maxResources, parseResources, type Resources } from '../quantity.js';
+import {
+  equalities,
+  type NodeSelector,
+  type Requirement,
+  type Selector,
+  toNodeSelector,
+  toSelector,
+} from '../selector.js';
+import { interner } from './intern.js';
+import type {
+  containerSchema,
+  podAffinitySchema,
+  RawPodSpec,
+  tolerationSchema,
+  volumeSchema,
+} from './pod-spec-schema.js';
+
+export type Toleration = z.infer<typeof tolerationSchema>;
+export type Volume = z.infer<typeof volumeSchema>;
+
+export interface Container {
+  name: string;
+  image: string;
+  /** A sidecar is an init container that keeps running. */
+  role: 'app' | 'init' | 'sidecar';
+  requests: Resources;
+  limits: Resources;
+  /** The quantities as they were written. */
+  written: z.infer<typeof containerSchema>['resources'];
+  commandLine: readonly string[];
+}
+
+export interface HostPort {
+  port: number;
+  protocol: string;
+  address: string;
+}
+
+export interface PodTerm {
+  topologyKey: string;
+  selector: Selector;
+  namespaces: readonly string[];
+  namespaceSelector: Selector;
+}
+
+export interface SpreadConstraint {
+  topologyKey: string;
+  maxSkew: number;
+  minDomains: number;
+  selector: Selector;
+  matchLabelKeys: readonly string[];
+  honoursAffinity: boolean;
+  honoursTaints: boolean;
+}
+
+export interface PodSpec {
+  schedulerName: string;
+  priority: number;
+  priorityClassName: string;
+  hostNetwork: boolean;
+  graceSeconds: number;
+  /** Init containers first, in order. */
+  containers: readonly Container[];
+  podRequests: Resources;
+  overhead: Resources;
+  /** What the scheduler charges a node for the pod. */
+  requests: Resources;
+  hostPorts: readonly HostPort[];
+  nodeSelector: readonly Requirement[];
+  nodeAffinity: NodeSelector;
+  tolerations: readonly Toleration[];
+  affinity: readonly PodTerm[];
+  antiAffinity: readonly PodTerm[];
+  /** Only the constraints that can keep a pod Pending. */
+  spread: readonly SpreadConstraint[];
+  volumes: readonly Volume[];
+  gates: readonly string[];
+  resourceClaims: readonly { name: string; resourceClaimName?: string }[];
+  pullSecrets: readonly string[];
+  flaws: readonly string[];
+}
+
+export const DEFAULT_SCHEDULER = 'default-scheduler';
+
+export function totalRequests(spec: Pick<PodSpec, 'containers' | 'podRequests' | 'overhead'>): Resources {
+  let running: Resources = {};
+  const peaks: Resources[] = [];
+  for (const { role, requests } of spec.containers) {
+    // An init container runs beside the sidecars that started before it.
+    if (role === 'init') peaks.push(addResources([running, requests]));
+    else running = addResources([running, requests]);
+  }
+  return addResources([{ ...maxResources([running, ...peaks]), ...spec.podRequests }, spec.overhead]);
+}
+
+function toContainer(raw: z.infer<typeof containerSchema>, role: Container['role'], flaws: string[]): Container {
+  const limits = parseResources(raw.resources?.limits, flaws);
+  // The API server copies limits into missing requests on pods, but not on templates.
+  const requests = { ...limits, ...parseResources(raw.resources?.requests, flaws) };
+  const commandLine = [...(raw.command ?? []), ...(raw.args ?? [])];
+  return { name: raw.name, image: raw.image, role, requests, limits, written: raw.resources, commandLine };
+}
+
+function toHostPorts(raw: RawPodSpec): HostPort[] {
+  const sidecars = raw.initContainers?.filter((container) => container.restartPolicy === 'Always') ?? [];
+  return [...sidecars, ...raw.containers]
+    .flatMap((container) => container.ports ?? [])
+    .map(({ hostPort, containerPort, protocol, hostIP }) => ({
+      port: hostPort || (raw.hostNetwork && containerPort) || 0,
+      protocol: protocol || 'TCP',
+      address: hostIP || '0.0.0.0',
+    }))
+    .filter(({ port }) => port > 0);
+}
+
+function toTerms(raw: z.infer<typeof podAffinitySchema> | undefined, namespace: string, flaws: string[]): PodTerm[] {
+  return (raw?.requiredDuringSchedulingIgnoredDuringExecution ?? []).map((term) => ({
+    topologyKey: term.topologyKey,
+    selector: toSelector(term.labelSelector, flaws),
+    namespaces: term.namespaces?.length || term.namespaceSelector ? (term.namespaces ?? []) : [namespace],
+    namespaceSelector: toSelector(term.namespaceSelector, flaws),
+  }));
+}
+
+function toSpread(raw: RawPodSpec, flaws: string[]): SpreadConstraint[] {
+  return (raw.topologySpreadConstraints ?? [])
+    .filter((constraint) => constraint.whenUnsatisfiable === 'DoNotSchedule')
+    .map((constraint) => ({
+      topologyKey: constraint.topologyKey,
+      maxSkew: constraint.maxSkew,
+      minDomains: constraint.minDomains ?? 1,
+      selector: toSelector(constraint.labelSelector, flaws),
+      matchLabelKeys: constraint.matchLabelKeys ?? [],
+      honoursAffinity: constraint.nodeAffinityPolicy !== 'Ignore',
+      honoursTaints: constraint.nodeTaintsPolicy === 'Honor',
+    }));
+}
+
+function build(raw: RawPodSpec, namespace: string): PodSpec {
+  const flaws: string[] = [];
+  for (const { operator } of raw.tolerations ?? []) {
+    if (operator && operator !== 'Equal' && operator !== 'Exists') {
+      flaws.push(`"${operator}" in a toleration is not a known operator`);
+    }
+  }
+  const sizes = {
+    containers: [
+      ...(raw.initContainers ?? []).map((c) =>
+        toContainer(c, c.restartPolicy === 'Always' ? 'sidecar' : 'init', flaws),
+      ),
+      ...raw.containers.map((container) => toContainer(container, 'app', flaws)),
+    ],
+    podRequests: parseResources(raw.resources?.requests, flaws),
+    overhead: parseResources(raw.overhead, flaws),
+  };
+  return {
+    schedulerName: raw.schedulerName || DEFAULT_SCHEDULER,
+    priority: raw.priority ?? 0,
+    priorityClassName: raw.priorityClassName ?? '',
+    hostNetwork: raw.hostNetwork ?? false,
+    graceSeconds: raw.terminationGracePeriodSeconds ?? 30,
+    ...sizes,
+    requests: totalRequests(sizes),
+    hostPorts: toHostPorts(raw),
+    nodeSelector: equalities(raw.nodeSelector),
+    nodeAffinity: toNodeSelector(raw.affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution, flaws),
+    tolerations: raw.tolerations ?? [],
+    affinity: toTerms(raw.affinity?.podAffinity, namespace, flaws),
+    antiAffinity: toTerms(raw.affinity?.podAntiAffinity, namespace, flaws),
+    spread: toSpread(raw, flaws),
+    volumes: raw.volumes ?? [],
+    gates: raw.schedulingGates?.map(({ name }) => name) ?? [],
+    resourceClaims: raw.resourceClaims ?? [],
+    pullSecrets: raw.imagePullSecrets?.map(({ name }) => name) ?? [],
+    flaws,
+  };
+}
+
+const sharedSpec = interner<PodSpec>();
+
+export function toPodSpec(raw: RawPodSpec, namespace: string): PodSpec {
+  // A DaemonSet's pods differ only in the node that their affinity names, so the rest is still shared.
+  const common = { ...raw, nodeName: undefined, affinity: { ...raw.affinity, nodeAffinity: undefined } };
+  const commonKey = namespace + JSON.stringify(common);
+  const base = sharedSpec(commonKey, () => build(common, namespace));
+  const required = raw.affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution;
+  if (!required) return base;
+  const withAffinity = (): PodSpec => {
+    const flaws = [...base.flaws];
+    return { ...base, nodeAffinity: toNodeSelector(required, flaws), flaws };
+  };
+  const namesNode = required.nodeSelectorTerms.some((term) => term.matchFields.length > 0);
+  return namesNode ? withAffinity() : sharedSpec(commonKey + JSON.stringify(required), withAffinity);
+}

@@ -1,0 +1,71 @@
+import { z } from 'zod';
+import { clusterWide, namespaced, resource } from '../resource.js';
+import { labelSelectorSchema, toSelector } from '../selector.js';
+import {
+  conditionsSchema,
+  countOrPercent,
+  metadataSchema,
+  namespacedMetadataSchema,
+  quantitiesSchema,
+  toConditions,
+  toMeta,
+} from './meta.js';
+
+const conditionsStatus = z.object({ conditions: conditionsSchema }).prefault({});
+
+export const namespaces = resource(
+  clusterWide('v1', 'Namespace'),
+  z.object({ metadata: metadataSchema, status: conditionsStatus }),
+  ({ metadata, status }, kind) => ({ ...toMeta(kind, metadata), conditions: toConditions(status.conditions) }),
+);
+export type Namespace = ReturnType<typeof namespaces.parse>;
+
+export const apiServices = resource(
+  clusterWide('apiregistration.k8s.io/v1', 'APIService'),
+  z.object({
+    metadata: metadataSchema,
+    spec: z.object({ service: z.object({ namespace: z.string(), name: z.string() }).nullish() }).prefault({}),
+    status: conditionsStatus,
+  }),
+  ({ metadata, spec, status }, kind) => ({
+    ...toMeta(kind, metadata),
+    service: spec.service ?? undefined,
+    available: toConditions(status.conditions).Available,
+  }),
+);
+export type ApiService = ReturnType<typeof apiServices.parse>;
+
+export const disruptionBudgets = resource(
+  namespaced('policy/v1', 'PodDisruptionBudget'),
+  z.object({
+    metadata: namespacedMetadataSchema,
+    spec: z.object({
+      selector: labelSelectorSchema.optional(),
+      minAvailable: countOrPercent.optional(),
+      maxUnavailable: countOrPercent.optional(),
+      unhealthyPodEvictionPolicy: z.string().optional(),
+    }),
+    status: z
+      .object({
+        disruptionsAllowed: z.number().default(0),
+        currentHealthy: z.number().default(0),
+        desiredHealthy: z.number().default(0),
+        expectedPods: z.number().default(0),
+      })
+      .prefault({}),
+  }),
+  ({ metadata, spec, status }, kind) => {
+    const flaws: string[] = [];
+    return { ...toMeta(kind, metadata), ...spec, ...status, selector: toSelector(spec.selector, flaws), flaws };
+  },
+);
+export type Pdb = ReturnType<typeof disruptionBudgets.parse>;
+
+export const quotas = resource(
+  namespaced('v1', 'ResourceQuota'),
+  z.object({
+    metadata: namespacedMetadataSchema,
+    status: z.object({ hard: quantitiesSchema.default({}), used: quantitiesSchema.default({}) }).prefault({}),
+  }),
+  ({ metadata, status }, kind) => ({ ...toMeta(kind, metadata), ...status }),
+);

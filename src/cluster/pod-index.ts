@@ -1,0 +1,74 @@
+import { getOrMake } from '../report/collections.js';
+import type { ObjectRef } from '../report/report.js';
+import { NONE } from './objects/meta.js';
+import { isFinished, isUnscheduled, type Pod } from './objects/pod.js';
+import type { PodTerm } from './objects/pod-spec.js';
+import { type Labels, matches, type Selector } from './selector.js';
+
+class SetMap<Key> extends Map<Key, Set<Pod>> {
+  link(key: Key, pod: Pod, linked: boolean): void {
+    const pods = getOrMake(this, key, () => new Set());
+    if (linked) pods.add(pod);
+    else pods.delete(pod);
+    if (pods.size === 0) this.delete(key);
+  }
+}
+
+function ownerKey(namespace: string | undefined, { kind, name }: ObjectRef): string {
+  return `${namespace}/${kind}/${name}`;
+}
+
+/** The ways in which checks look for pods, kept current one change at a time. */
+export class PodIndex {
+  readonly unscheduled = new Set<Pod>();
+  readonly nominated = new Set<Pod>();
+  /** Placed pods by their anti-affinity terms, which replicas share. */
+  readonly repelling = new SetMap<readonly PodTerm[]>();
+  readonly #byNode = new Map<string, readonly Pod[]>();
+  readonly #byOwner = new SetMap<string>();
+  /** By namespace, then by shared label set, so that a selector is tried once for all replicas. */
+  readonly #byLabels = new Map<string, SetMap<Labels>>();
+
+  replace(old: Pod | undefined, next: Pod | undefined): void {
+    if (old) this.#link(old, false);
+    if (next) this.#link(next, true);
+  }
+
+  /** The pods that hold a slot. The array is replaced on every change, so it can key a cache. */
+  on(nodeName: string): readonly Pod[] {
+    return this.#byNode.get(nodeName) ?? NONE;
+  }
+
+  ownedBy(owner: ObjectRef): Pod[] {
+    return [...(this.#byOwner.get(ownerKey(owner.namespace, owner)) ?? [])];
+  }
+
+  namespaces(): Iterable<string> {
+    return this.#byLabels.keys();
+  }
+
+  matching(namespace: string, selector: Selector): Pod[] {
+    const found: Pod[] = [];
+    for (const [labels, pods] of this.#byLabels.get(namespace) ?? []) {
+      if (matches(selector, labels)) for (const pod of pods) found.push(pod);
+    }
+    return found;
+  }
+
+  #link(pod: Pod, linked: boolean): void {
+    const cohorts = getOrMake(this.#byLabels, pod.namespace, () => new SetMap());
+    cohorts.link(pod.labels, pod, linked);
+    if (cohorts.size === 0) this.#byLabels.delete(pod.namespace);
+    if (pod.owner) this.#byOwner.link(ownerKey(pod.namespace, pod.owner), pod, linked);
+    if (isUnscheduled(pod)) {
+      this.unscheduled[linked ? 'add' : 'delete'](pod);
+      if (pod.nominatedNode) this.nominated[linked ? 'add' : 'delete'](pod);
+    }
+    if (!pod.nodeName || isFinished(pod)) return;
+    const before = this.on(pod.nodeName);
+    const after = linked ? before.concat(pod) : before.filter((other) => other !== pod);
+    if (after.length > 0) this.#byNode.set(pod.nodeName, after);
+    else this.#byNode.delete(pod.nodeName);
+    if (pod.spec.antiAffinity.length > 0) this.repelling.link(pod.spec.antiAffinity, pod, linked);
+  }
+}

@@ -1,0 +1,119 @@
+import { setTimeout as sleep, setImmediate as yieldToOthers } from 'node:timers/promises';
+import { z } from 'zod';
+import { messageOf } from '../report/no-answer.js';
+import { nameOf } from '../report/report.js';
+import { MINUTE, SECOND } from '../report/words.js';
+import type { ApiClient } from './api.js';
+import { ApiError, hasStatus } from './api-error.js';
+import { INDEXED, type Kind } from './kinds.js';
+import { pathOf } from './resource.js';
+import { type ClusterView, identify } from './view.js';
+
+const changeSchema = z.object({
+  type: z.enum(['ADDED', 'MODIFIED', 'DELETED', 'BOOKMARK', 'ERROR']),
+  object: z.looseObject({
+    metadata: z.looseObject({ resourceVersion: z.string().optional() }).optional(),
+    code: z.number().optional(),
+    message: z.string().optional(),
+  }),
+});
+
+/** The server ends each watch after this long, so a longer silence means a dead connection. */
+const WATCH_SECONDS = 60;
+
+export type Progress = (kind: string, loaded: number, remaining: number) => void;
+
+/** Keeps one kind in the view current: a paged list, then a watch. */
+export class Reflector {
+  readonly kind: Kind;
+  /** True once a list has finished. */
+  listed = false;
+  /** Set while the view is not following the cluster. */
+  trouble: { since: number; error: unknown } | undefined;
+  resourceVersion = '';
+  readonly #api: ApiClient;
+  readonly #view: ClusterView;
+  readonly #progress: Progress | undefined;
+
+  constructor(kind: Kind, api: ApiClient, view: ClusterView, progress?: Progress) {
+    this.kind = kind;
+    this.#api = api;
+    this.#view = view;
+    this.#progress = progress;
+  }
+
+  /** Lists once. A failure is recorded in `trouble`, not thrown. */
+  async list(signal: AbortSignal): Promise<void> {
+    try {
+      await this.#list(signal);
+      this.trouble = undefined;
+    } catch (error) {
+      this.resourceVersion = '';
+      this.#fail(error);
+      if (INDEXED[this.kind].optional && hasStatus(error, 404)) {
+        this.#sweep(new Set());
+        this.trouble = undefined;
+      }
+    }
+    if (!this.trouble) this.listed = true;
+    if (this.listed) this.#view.unread.delete(this.kind);
+    else this.#view.unread.set(this.kind, messageOf(this.trouble?.error));
+  }
+
+  async follow(signal: AbortSignal): Promise<void> {
+    for (let failures = 0; !signal.aborted; ) {
+      const notServed = !this.resourceVersion && !this.trouble;
+      failures = this.trouble ? failures + 1 : 0;
+      const pause = notServed ? MINUTE : Math.min(100 * (2 ** failures - 1), 3 * SECOND);
+      await sleep(pause, undefined, { signal }).catch(() => {});
+      if (!this.resourceVersion) await this.list(signal);
+      if (this.resourceVersion) await this.#watch(signal).catch((error) => this.#fail(error));
+    }
+  }
+
+  #fail(error: unknown): void {
+    this.trouble = { since: this.trouble?.since ?? Date.now(), error };
+    // 410: the server forgot that version. 504: it was restored to before it. 404: the CRD is gone.
+    if (hasStatus(error, 404, 410, 504)) this.resourceVersion = '';
+  }
+
+  async #list(signal: AbortSignal): Promise<void> {
+    const seen = this.#view.has(this.kind) ? new Set<string>() : undefined;
+    let loaded = 0;
+    for await (const { items, metadata } of this.#api.pages(INDEXED[this.kind], undefined, { signal })) {
+      for (const raw of items) {
+        const ref = this.#view.put(this.kind, raw);
+        seen?.add(nameOf(ref));
+        if (++loaded % 50 === 0) await yieldToOthers();
+      }
+      this.resourceVersion = metadata.resourceVersion;
+      this.#progress?.(this.kind, loaded, metadata.remainingItemCount ?? 0);
+    }
+    if (seen) this.#sweep(seen);
+  }
+
+  #sweep(seen: Set<string>): void {
+    for (const object of this.#view.all(this.kind)) if (!seen.has(nameOf(object))) this.#view.remove(this.kind, object);
+  }
+
+  async #watch(signal: AbortSignal): Promise<void> {
+    const { resourceVersion } = this;
+    const query = { watch: 'true', allowWatchBookmarks: 'true', resourceVersion, timeoutSeconds: `${WATCH_SECONDS}` };
+    const timeout = (WATCH_SECONDS + 10) * SECOND;
+    const { body } = await this.#api.open(pathOf(INDEXED[this.kind]), { query, timeout, signal });
+    this.trouble = undefined;
+    let partial = '';
+    for await (const chunk of body.setEncoding('utf8')) {
+      const lines = (partial + chunk).split('\n');
+      partial = lines.pop() ?? '';
+      for (const line of lines) this.#apply(changeSchema.parse(JSON.parse(line)));
+    }
+  }
+
+  #apply({ type, object }: z.infer<typeof changeSchema>): void {
+    if (type === 'ERROR') throw new ApiError(object.code ?? 500, object.message ?? 'the watch failed');
+    if (type === 'DELETED') this.#view.remove(this.kind, identify(INDEXED[this.kind], object));
+    else if (type !== 'BOOKMARK') this.#view.put(this.kind, object);
+    this.resourceVersion = object.metadata?.resourceVersion ?? this.resourceVersion;
+  }
+}

@@ -1,0 +1,126 @@
+import { z } from 'zod';
+import { byName, getOrMake, present } from '../report/collections.js';
+import { messageOf } from '../report/no-answer.js';
+import { describeRef, type ObjectRef, refOf } from '../report/report.js';
+import { INDEXED, type Kind, type ObjectOf } from './kinds.js';
+import type { Meta } from './objects/meta.js';
+import type { Node } from './objects/node.js';
+import type { Pod } from './objects/pod.js';
+import { isWorkloadKind, type Workload } from './objects/workload.js';
+import { PodIndex } from './pod-index.js';
+import type { Endpoint } from './resource.js';
+
+export interface Flaw {
+  object: ObjectRef;
+  why: string;
+}
+
+const identitySchema = z.object({ metadata: z.object({ name: z.string(), namespace: z.string().optional() }) });
+
+export function identify({ kind, namespaced }: Endpoint, raw: unknown): ObjectRef {
+  const { name = '(unnamed)', namespace = 'default' } = identitySchema.safeParse(raw).data?.metadata ?? {};
+  return refOf({ kind, name, namespace: namespaced ? namespace : undefined });
+}
+
+export function describeParseError(error: unknown): string {
+  const issue = error instanceof z.ZodError ? error.issues[0] : undefined;
+  return issue ? `${issue.path.join('.')}: ${issue.message}` : messageOf(error);
+}
+
+function flawsOf(object: Meta): readonly string[] {
+  if (object.kind === 'Pod') return (object as Pod).spec.flaws;
+  return 'flaws' in object ? (object.flaws as string[]) : [];
+}
+
+/** The cluster as checks see it. The live index and the dump reader both fill it through `put`. */
+export class ClusterView {
+  readonly pods = new PodIndex();
+  /** Objects that could be read only in part, or not at all. */
+  readonly flaws = new Map<string, Flaw>();
+  /** Kinds that could not be listed, with the reason. */
+  readonly unread = new Map<Kind, string>();
+  /** Told of each object that is replaced by a newer version. */
+  onUpdate: ((old: Meta, next: Meta) => void) | undefined;
+  readonly #tables = new Map<Kind, Map<string, Map<string, Meta>>>();
+  readonly #derived = new Map<Kind, Map<unknown, unknown>>();
+
+  get<K extends Kind>(kind: K, name: string, namespace = ''): ObjectOf<K> | undefined {
+    return this.#tables.get(kind)?.get(namespace)?.get(name) as ObjectOf<K> | undefined;
+  }
+
+  all<K extends Kind>(kind: K, namespace?: string): ObjectOf<K>[] {
+    const table = this.#tables.get(kind);
+    const found: Meta[] = [];
+    for (const objects of namespace === undefined ? (table?.values() ?? []) : [table?.get(namespace)]) {
+      for (const object of objects?.values() ?? []) found.push(object);
+    }
+    return found as ObjectOf<K>[];
+  }
+
+  /** The objects of that name, in any namespace. */
+  named<K extends Kind>(kind: K, name: string): ObjectOf<K>[] {
+    const found = [...(this.#tables.get(kind)?.values() ?? [])].map((objects) => objects.get(name));
+    return present(found) as ObjectOf<K>[];
+  }
+
+  has(kind: Kind): boolean {
+    return Boolean(this.#tables.get(kind)?.size);
+  }
+
+  /** Every namespace that exists or holds an object. */
+  namespaces(): string[] {
+    const held = [...this.#tables.values()].flatMap((table) => [...table.keys()]);
+    return [...new Set([...this.all('Namespace').map(({ name }) => name), ...held])].filter(Boolean);
+  }
+
+  /** `derive` of all objects of a kind, computed again only after one of them changed. */
+  derived<K extends Kind, Value>(kind: K, derive: (objects: ObjectOf<K>[]) => Value): Value {
+    const cache = getOrMake(this.#derived, kind, () => new Map());
+    return getOrMake(cache, derive, () => derive(this.all(kind))) as Value;
+  }
+
+  get nodes(): readonly Node[] {
+    return this.derived('Node', sortedByName);
+  }
+
+  workload({ kind, name, namespace }: ObjectRef): Workload | undefined {
+    return isWorkloadKind(kind) ? this.get(kind, name, namespace) : undefined;
+  }
+
+  put(kind: Kind, raw: unknown): ObjectRef {
+    let object: Meta;
+    try {
+      object = INDEXED[kind].parse(raw);
+    } catch (error) {
+      const ref = identify(INDEXED[kind], raw);
+      this.remove(kind, ref);
+      this.flaws.set(describeRef(ref), { object: ref, why: `left out, because ${describeParseError(error)}` });
+      return ref;
+    }
+    this.#store(kind, object, object);
+    const flaws = flawsOf(object);
+    if (flaws.length > 0) this.flaws.set(describeRef(object), { object: refOf(object), why: flaws.join('; ') });
+    return object;
+  }
+
+  remove(kind: Kind, ref: ObjectRef): void {
+    this.#store(kind, ref, undefined);
+  }
+
+  #store(kind: Kind, ref: ObjectRef, next: Meta | undefined): void {
+    const table = getOrMake(this.#tables, kind, () => new Map());
+    const objects = getOrMake(table, ref.namespace ?? '', () => new Map());
+    const old = objects.get(ref.name);
+    if (kind === 'Pod') this.pods.replace(old as Pod | undefined, next as Pod | undefined);
+    if (old && next) this.onUpdate?.(old, next);
+    if (next) objects.set(ref.name, next);
+    else objects.delete(ref.name);
+    if (objects.size === 0) table.delete(ref.namespace ?? '');
+    if (this.flaws.size > 0) this.flaws.delete(describeRef(ref));
+    this.#derived.delete(kind);
+  }
+}
+
+function sortedByName(nodes: Node[]): Node[] {
+  return nodes.sort(byName);
+}

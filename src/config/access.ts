@@ -1,0 +1,26 @@
+import type { Config } from './config.js';
+
+export interface Asker {
+  user: string;
+  channel: string;
+}
+
+/** `*` stands for any run of characters. */
+export function matchesPattern(patterns: readonly string[], name: string): boolean {
+  return patterns.some((pattern) => {
+    const source = pattern.split('*').map((part) => part.replace(/[^\w-]/g, '\\$&'));
+    return new RegExp(`^${source.join('.*')}$`, 'i').test(name);
+  });
+}
+
+/** The namespace patterns that the asker may see in a cluster. None means no access at all. */
+export function visibleNamespaces({ access }: Config, { user, channel }: Asker, cluster: string): string[] {
+  const covers = (listed: string[], value: string): boolean => listed.length === 0 || matchesPattern(listed, value);
+  return (access ?? [{ channels: [], users: [], clusters: [], namespaces: [] }])
+    .filter((rule) => covers(rule.channels, channel) && covers(rule.users, user) && covers(rule.clusters, cluster))
+    .flatMap((rule) => (rule.namespaces.length > 0 ? rule.namespaces : ['*']));
+}
+
+export function maySee(config: Config, asker: Asker, cluster: string, namespace: string): boolean {
+  return matchesPattern(visibleNamespaces(config, asker, cluster), namespace);
+}

@@ -1,0 +1,19 @@
+export interface Choice {
+  label: string;
+  command: string;
+}
+
+/** A question that cannot be answered, in words for the person who asked. */
+export class NoAnswer extends Error {
+  readonly choices: Choice[];
+
+  constructor(message: string, choices: Choice[] = []) {
+    super(message);
+    this.choices = choices;
+  }
+}
+
+export function messageOf(error: unknown): string {
+  if (!(error instanceof Error)) return String(error);
+  return error.message || String((error as NodeJS.ErrnoException).code ?? error.name);
+}

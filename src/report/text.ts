@@ -1,0 +1,50 @@
+import { type Finding, isProblem, type Report, type Table } from './report.js';
+
+/** Replaces control and direction characters, with which cluster text could repaint a terminal. */
+export function printable(text: string): string {
+  return text.replace(/[^\P{Cc}\n]|[\u202a-\u202e\u2066-\u2069]/gu, ' ');
+}
+
+export function tableLines({ rows }: Table): string[] {
+  const widths: number[] = [];
+  for (const row of rows) for (const [at, cell] of row.entries()) widths[at] = Math.max(widths[at] ?? 0, cell.length);
+  return rows.map((row) =>
+    row
+      .map((cell, at) => cell.padEnd(widths[at] ?? 0))
+      .join('  ')
+      .trimEnd(),
+  );
+}
+
+function indented(lines: string[], by = '  '): string[] {
+  return lines.flatMap((line) => line.split('\n')).map((line) => by + line);
+}
+
+function findingLines(finding: Finding, { summary, brief }: Report): string[] {
+  const mark = isProblem(finding) ? finding.severity.toUpperCase() : 'Note';
+  return [
+    ...(summary.endsWith(finding.title) ? [] : ['', `${mark}: ${finding.title}`]),
+    ...indented(finding.evidence),
+    ...indented(finding.excerpt ?? [], '    | '),
+    ...(finding.advice && !(brief && finding.closer) ? [`→ ${finding.advice}`] : []),
+    ...finding.fixes.flatMap((fix) => [
+      `  ${fix.label}: ${fix.effect}`,
+      ...indented(fix.risks.map((risk) => `Risk: ${risk}`)),
+      `    ${fix.command}`,
+    ]),
+    ...(finding.closer ? [`  Look closer: kubetriage ${finding.closer}`] : []),
+  ];
+}
+
+export function renderText(report: Report): string {
+  const lines = [
+    ...(report.stale ? [`STALE: ${report.stale}`] : []),
+    report.summary,
+    ...report.findings.filter((finding) => !finding.folded).flatMap((finding) => findingLines(finding, report)),
+    ...report.tables.flatMap((table) => ['', table.title, ...indented(tableLines(table))]),
+    ...(report.notes.length > 0 ? ['', ...report.notes] : []),
+    ...(report.unchecked.length > 0 ? ['', 'Not checked:'] : []),
+    ...indented(report.unchecked.map(({ what, why }) => `${what}: ${why}`)),
+  ];
+  return `${printable(lines.join('\n'))}\n`;
+}
