@@ -1,0 +1,65 @@
+import type { Pod } from '../../cluster/objects/pod.js';
+import { describeNodeSelector, matchesNode } from '../../cluster/selector.js';
+import type { ClusterView } from '../../cluster/view.js';
+import { kubectl } from '../../report/kubectl.js';
+import { nameOf, type Unchecked } from '../../report/report.js';
+import { allOf, everywhere, type Filter, type NodeTest, type Obstacle } from '../obstacle.js';
+
+function obstacle(problem: string, advice: string): Obstacle {
+  return { cause: 'resource-claim', problem, advice };
+}
+
+/** The name of the ResourceClaim behind one of the pod's entries, once there is one. */
+export function claimNameOf(pod: Pod, entry: Pod['spec']['resourceClaims'][number]): string | undefined {
+  return entry.resourceClaimName ?? pod.generatedClaims.find(({ name }) => name === entry.name)?.resourceClaimName;
+}
+
+function claimTest(pod: Pod, name: string, view: ClusterView, unchecked: Unchecked[]): NodeTest {
+  const claim = view.get('ResourceClaim', name, pod.namespace);
+  const subject = `resource claim ${pod.namespace}/${name}`;
+  if (!claim || claim.deleted) {
+    return everywhere(
+      obstacle(
+        `${subject} ${claim ? 'is being deleted' : 'does not exist'}`,
+        'Create the ResourceClaim, or correct its name in the pod.',
+      ),
+    );
+  }
+  if (claim.allocated) {
+    const place = describeNodeSelector(claim.nodeSelector);
+    const elsewhere = obstacle(`${subject} is allocated on ${place}`, `Make room on ${place}, or release the claim.`);
+    return (node, found) => matchesNode(claim.nodeSelector, node) || found.push(elsewhere);
+  }
+  unchecked.push({
+    what: `whether a free device suits ${subject}`,
+    why: 'device selection and allocation are not modelled',
+  });
+  const publishers = new Set(view.all('ResourceSlice').map(({ nodeName }) => nodeName));
+  const mayServeAnyNode = publishers.has(undefined) || view.unread.has('ResourceSlice');
+  const none = obstacle(
+    `${subject} is not allocated, and no ResourceSlice offers devices there`,
+    `Check that the device driver runs on the nodes, then: ${kubectl('describe', claim)}`,
+  );
+  return (node, found) => mayServeAnyNode || publishers.has(node.name) || found.push(none);
+}
+
+export const dynamicResources: Filter = {
+  plugin: 'DynamicResources',
+  prepare(pod, { view }, unchecked) {
+    if (pod.spec.resourceClaims.length === 0) return undefined;
+    const unread = view.unread.get('ResourceClaim');
+    if (unread) {
+      unchecked.push({ what: `the resource claims of ${nameOf(pod)}`, why: unread });
+      return undefined;
+    }
+    const tests = pod.spec.resourceClaims.flatMap((entry) => {
+      const name = claimNameOf(pod, entry);
+      if (name) return [claimTest(pod, name, view, unchecked)];
+      // A status entry without a name means that no claim is needed.
+      if (pod.generatedClaims.some((generated) => generated.name === entry.name)) return [];
+      const problem = `the resource claim for "${entry.name}" has not been created from its template`;
+      return [everywhere(obstacle(problem, "Check that the ResourceClaimTemplate exists in the pod's namespace."))];
+    });
+    return allOf(tests);
+  },
+};

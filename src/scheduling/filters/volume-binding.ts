@@ -1,0 +1,97 @@
+import type { Kind } from '../../cluster/kinds.js';
+import type { Pod } from '../../cluster/objects/pod.js';
+import type { Claim, PersistentVolume } from '../../cluster/objects/storage.js';
+import { describeNodeSelector } from '../../cluster/selector.js';
+import type { ClusterView } from '../../cluster/view.js';
+import { kubectl } from '../../report/kubectl.js';
+import { nameOf } from '../../report/report.js';
+import { list } from '../../report/words.js';
+import { type ClaimUse, claimsOf, tiedTo, volumeObstacle } from '../claims.js';
+import { allOf, everywhere, type Filter, type NodeTest, type Obstacle, type ObstacleOf } from '../obstacle.js';
+import { lateBinding, reaches } from './volume-late-binding.js';
+
+const NEEDED: Kind[] = ['PersistentVolumeClaim', 'PersistentVolume', 'StorageClass'];
+
+function unusable(pod: Pod, { name, claim, volume, ephemeral }: ClaimUse): Obstacle | undefined {
+  const subject = `claim ${pod.namespace}/${name}`;
+  if (!claim) {
+    const advice = ephemeral
+      ? "See the pod's events for why its ephemeral claim is not created."
+      : 'Create the claim, or correct its name in the pod.';
+    return volumeObstacle(`${subject} does not exist`, advice);
+  }
+  if (claim.deleted)
+    return volumeObstacle(`${subject} is being deleted`, 'Let the deletion finish, then create the claim again.');
+  if (claim.phase === 'Lost' || (claim.bound && !volume)) {
+    return volumeObstacle(
+      `${subject} is bound to volume ${claim.volumeName}, which does not exist`,
+      'Restore the PersistentVolume, or create the claim again.',
+    );
+  }
+  if (ephemeral && claim.owner?.name !== pod.name) {
+    return volumeObstacle(
+      `${subject} was not created for this pod`,
+      'Delete that claim, or rename the ephemeral volume.',
+    );
+  }
+  return undefined;
+}
+
+export function whyUnbound(claim: Claim, view: ClusterView): ObstacleOf<'volume'> {
+  const unbound = (why: string, advice: string): ObstacleOf<'volume'> =>
+    volumeObstacle(`claim ${nameOf(claim)} is not bound: ${why}`, advice);
+  const classes = view.all('StorageClass');
+  const known =
+    classes.length > 0 ? `the cluster has ${list(classes.map(({ name }) => name))}` : 'the cluster has no StorageClass';
+  const look = `See why: ${kubectl('describe', claim)}`;
+  if (claim.volumeName) return unbound(`it waits for volume ${claim.volumeName}`, look);
+  if (claim.className === undefined && !classes.some(({ isDefault }) => isDefault)) {
+    const advice =
+      classes.length > 0
+        ? 'Mark a StorageClass as the default, or set storageClassName on the claim'
+        : 'Create a default StorageClass';
+    return unbound('it names no storage class, and there is no default class', `${advice} (${known}).`);
+  }
+  if (!claim.className)
+    return unbound(
+      'it has no storage class, and no volume matches it',
+      'Create a matching PersistentVolume, or create the claim again with a class.',
+    );
+  const storageClass = view.get('StorageClass', claim.className);
+  if (storageClass)
+    return unbound(`${storageClass.provisioner} has provided no volume for class ${claim.className}`, look);
+  return unbound(
+    `its storage class ${claim.className} does not exist`,
+    `Create that class, or create the claim again with another (${known}).`,
+  );
+}
+
+function boundTest(claim: Claim, volume: PersistentVolume): NodeTest {
+  const obstacle = tiedTo(claim, describeNodeSelector(volume.nodeAffinity));
+  return (node, found) => reaches(volume, node) || found.push(obstacle);
+}
+
+export const volumeBinding: Filter = {
+  plugin: 'VolumeBinding',
+  prepare(pod, { view }, unchecked) {
+    const uses = claimsOf(pod, view);
+    if (uses.length === 0) return undefined;
+    const unread = NEEDED.find((kind) => view.unread.has(kind));
+    if (unread) {
+      unchecked.push({ what: `the volumes of ${nameOf(pod)}`, why: view.unread.get(unread) ?? '' });
+      return undefined;
+    }
+    const tests: NodeTest[] = [];
+    const late: Parameters<typeof lateBinding>[0] = [];
+    for (const use of uses) {
+      const { claim, volume } = use;
+      const problem = unusable(pod, use);
+      const storageClass = view.get('StorageClass', claim?.className ?? '');
+      if (problem) tests.push(everywhere(problem));
+      else if (claim?.bound && volume) tests.push(boundTest(claim, volume));
+      else if (claim && storageClass?.waitsForPod && !claim.volumeName) late.push({ claim, storageClass });
+      else if (claim) tests.push(everywhere(whyUnbound(claim, view)));
+    }
+    return allOf(late.length > 0 ? [...tests, lateBinding(late, view)] : tests);
+  },
+};
