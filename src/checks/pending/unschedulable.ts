@@ -1,0 +1,91 @@
+import type { Pod } from '../../cluster/objects/pod.js';
+import { groupBy, maxBy } from '../../report/collections.js';
+import { type Finding, finding, nameOf } from '../../report/report.js';
+import { capitalised, number } from '../../report/words.js';
+import type { Verdict } from '../../scheduling/fit.js';
+import type { Cause } from '../../scheduling/obstacle.js';
+import { type Remedy, searchRemedies } from '../../scheduling/remedy.js';
+import type { World } from '../../scheduling/world.js';
+import { adviseOn } from './advice.js';
+import { CAUSE_ORDER, type CauseText, explainCause, type Hit } from './causes.js';
+import { intendedNodes, withoutEchoes } from './intended.js';
+import { storyLines } from './stories.js';
+
+interface Blame extends CauseText {
+  cause: Cause;
+  nodes: Set<string>;
+}
+
+/** Each cause among the verdicts, the one that blocks most nodes first. */
+function blame(pod: Pod, world: World, verdicts: readonly Verdict[], where: (nodes: Set<string>) => string): Blame[] {
+  const hits: Hit[] = [];
+  for (const { node, obstacles } of verdicts) for (const obstacle of obstacles) hits.push({ node, obstacle });
+  return [...groupBy(hits, ({ obstacle }) => obstacle.cause)]
+    .map(([cause, alike]) => {
+      const nodes = new Set(alike.map(({ node }) => node.name));
+      return { cause, nodes, ...explainCause(pod, world, alike, where(nodes)) };
+    })
+    .sort((a, b) => b.nodes.size - a.nodes.size || CAUSE_ORDER.indexOf(a.cause) - CAUSE_ORDER.indexOf(b.cause));
+}
+
+/** The lead cause, and the one that best explains the nodes which it leaves. */
+function headline(lead: Blame, others: Blame[]): string {
+  const second = maxBy(others, ({ nodes }) => [...nodes].filter((name) => !lead.nodes.has(name)).length);
+  return second ? `${lead.phrase}; also ${second.phrase}` : lead.phrase;
+}
+
+/** Explains a pod that fits on no node. The first finding tells the whole story; the rest are for programs. */
+export function explainUnschedulable(
+  pod: Pod,
+  world: World,
+  all: readonly Verdict[],
+): { findings: Finding[]; remedies: Remedy[] } {
+  const verdicts = all.map(withoutEchoes);
+  const intended = intendedNodes(pod, verdicts);
+  const meant = new Set(intended);
+  const background = verdicts.filter((verdict) => !meant.has(verdict));
+  const where = (nodes: Set<string>): string => {
+    if (verdicts.length === 1) return '';
+    if (nodes.size === 1) return ` on ${[...nodes][0]}`;
+    if (nodes.size === verdicts.length) return ` on all ${number(nodes.size)}`;
+    return nodes.size === intended.length
+      ? ` on the ${number(nodes.size)} that it may use`
+      : ` on ${number(nodes.size)} of them`;
+  };
+  const [lead, ...others] = blame(pod, world, intended, where);
+  if (!lead) return { findings: [], remedies: [] };
+  const search = searchRemedies(pod, world, verdicts, intended);
+  const { advice, evidence: alternatives } = adviseOn(pod, world, verdicts, search, lead.advice);
+  const misfit =
+    verdicts.length === 1
+      ? `does not fit on ${verdicts[0]?.node.name}`
+      : `fits on none of ${number(verdicts.length)} nodes`;
+  const main = finding(`pending.${lead.cause}`, 'critical', pod, {
+    title: `${nameOf(pod)} ${misfit}: ${headline(lead, others)}.`,
+    evidence: [
+      ...storyLines(intended, pod, world, 5),
+      ...storyLines(background, pod, world, 3),
+      ...[lead, ...others].flatMap(({ details }) => details),
+      ...alternatives,
+    ],
+    advice,
+    kinship: lead.kinship,
+  });
+  const side = ({ cause, phrase, details }: Blame, severity: 'warning' | 'info'): Finding =>
+    finding(`pending.${cause}`, severity, pod, {
+      title: `${capitalised(phrase)}.`,
+      evidence: details,
+      advice,
+      folded: true,
+    });
+  const told = new Set([lead, ...others].map(({ cause }) => cause));
+  const elsewhere = blame(pod, world, background, ({ size }) => ` on ${number(size)} that it is not meant for`).filter(
+    ({ cause }) => !told.has(cause),
+  );
+  const findings = [
+    main,
+    ...others.map((other) => side(other, 'warning')),
+    ...elsewhere.map((other) => side(other, 'info')),
+  ];
+  return { findings, remedies: search.remedies };
+}

@@ -1,0 +1,46 @@
+import type { ClusterEvent } from '../../cluster/objects/on-demand.js';
+import type { ContainerStatus, Pod } from '../../cluster/objects/pod.js';
+import type { Container } from '../../cluster/objects/pod-spec.js';
+import type { Finding } from '../../report/report.js';
+import { HOUR, MINUTE } from '../../report/words.js';
+import type { Inquiry } from '../inquiry.js';
+
+export interface PodEvidence {
+  events: readonly ClusterEvent[];
+  /** The last lines that each failing container wrote. */
+  logs: ReadonlyMap<string, string[]>;
+}
+
+export type PodCheck = (inquiry: Inquiry, pod: Pod, evidence: PodEvidence) => Finding | undefined;
+
+export type Exit = NonNullable<NonNullable<ContainerStatus['state']>['terminated']>;
+
+export function containerOf(pod: Pod, { name }: ContainerStatus): Container | undefined {
+  return pod.spec.containers.find((container) => container.name === name);
+}
+
+export function waitingFor(pod: Pod, reasons: RegExp): ContainerStatus | undefined {
+  return pod.troubled.find(({ state }) => reasons.test(state?.waiting?.reason ?? ''));
+}
+
+export function lastExit({ state, lastState }: ContainerStatus): Exit | undefined {
+  return state?.terminated ?? lastState?.terminated;
+}
+
+function exitedWithin(inquiry: Inquiry, status: ContainerStatus, span: number): boolean {
+  const finishedAt = lastExit(status)?.finishedAt;
+  return Boolean(finishedAt) && inquiry.since(Date.parse(finishedAt ?? '')) < span;
+}
+
+/** A crashing container is sometimes caught while it runs, so recent restarts count too. */
+export function isCrashing(inquiry: Inquiry, status: ContainerStatus): boolean {
+  if (status.state?.waiting?.reason === 'CrashLoopBackOff') return true;
+  if (status.state?.terminated) return status.state.terminated.exitCode !== 0;
+  return status.restartCount >= 3 && exitedWithin(inquiry, status, 10 * MINUTE);
+}
+
+export function wasOomKilled(inquiry: Inquiry, status: ContainerStatus): boolean {
+  return (
+    lastExit(status)?.reason === 'OOMKilled' && (isCrashing(inquiry, status) || exitedWithin(inquiry, status, HOUR))
+  );
+}

@@ -1,0 +1,89 @@
+import { isNotReady } from '../../cluster/objects/node.js';
+import { present } from '../../report/collections.js';
+import { kubectl } from '../../report/kubectl.js';
+import { finding, nameOf } from '../../report/report.js';
+import { clip, duration, HOUR, list, MINUTE } from '../../report/words.js';
+import { latest } from '../inquiry.js';
+import { type PodCheck, waitingFor } from './evidence.js';
+
+export const nodeNotReady: PodCheck = (inquiry, pod) => {
+  const node = inquiry.view.get('Node', pod.nodeName ?? '');
+  const unreadable = inquiry.view.flaws.has(`Node ${pod.nodeName}`);
+  if (node ? !isNotReady(node) : !pod.nodeName || unreadable || !inquiry.knows('Node')) return undefined;
+  const ready = node?.conditions.Ready;
+  return finding('pod.node-not-ready', 'critical', pod, {
+    title: `${nameOf(pod)} is on ${pod.nodeName}, which ${node ? 'is not ready' : 'does not exist'}.`,
+    evidence: ready ? [`Ready turned ${ready.status} ${inquiry.ago(ready.since)}: "${clip(ready.message, 300)}"`] : [],
+    advice: node
+      ? 'Mend or delete the node; its pods are then replaced.'
+      : 'Delete the pod, and remove spec.nodeName if its manifest sets it.',
+    closer: node && `why node/${node.name}`,
+    kinship: pod.nodeName,
+  });
+};
+
+export const evicted: PodCheck = (inquiry, pod) => {
+  const { reason, message } = pod.failure ?? {};
+  if (!reason || !message) return undefined;
+  const resource = /low on resource: ([\w-]+)/.exec(message)?.[1];
+  const isEviction = reason === 'Evicted';
+  // Failed pods linger until they are collected, long after the trouble has passed.
+  const severity = inquiry.since(pod.readyChangedAt) > HOUR ? 'info' : 'warning';
+  return finding(isEviction ? 'pod.evicted' : 'pod.failed', severity, pod, {
+    title: `${nameOf(pod)} ${isEviction ? 'was evicted from' : `failed (${reason}) on`} ${pod.nodeName}${resource ? `, which was low on ${resource}` : ''}.`,
+    evidence: [`"${clip(message, 400)}"`],
+    advice: isEviction
+      ? `Make its ${resource ?? 'memory and ephemeral-storage'} requests and limits match its use: pods above their request go first.`
+      : `See the whole story: ${kubectl('describe', pod)}`,
+    kinship: `${reason} ${resource}`,
+  });
+};
+
+export const stuckTerminating: PodCheck = (inquiry, pod) => {
+  // The deletion timestamp is the end of the grace period.
+  const overdue = inquiry.since(pod.deleted);
+  if (overdue < MINUTE) return undefined;
+  const node = inquiry.view.get('Node', pod.nodeName ?? '');
+  const explain = (): [string, string] => {
+    if (node && isNotReady(node)) {
+      return [
+        `its node ${node.name} is not ready, so nothing confirms that it stopped`,
+        'Once the machine is known to be off, delete the node.',
+      ];
+    }
+    if (pod.finalizers.length > 0)
+      return [`the finalizer ${list(pod.finalizers)} holds it`, 'Mend the controller that owns the finalizer.'];
+    return [
+      `the kubelet on ${pod.nodeName} has not finished stopping it`,
+      "Look in that kubelet's log for a hung unmount or container.",
+    ];
+  };
+  const [cause, advice] = explain();
+  return finding('pod.stuck-terminating', 'warning', pod, {
+    title: `${nameOf(pod)} should have gone ${duration(overdue)} ago: ${cause}.`,
+    advice,
+    kinship: cause,
+  });
+};
+
+/** For a Pending pod with a node, when no other check explains it. */
+export const notStarted: PodCheck = (inquiry, pod, { events }) => {
+  if (pod.phase !== 'Pending') return undefined;
+  const error = waitingFor(pod, /Error$/);
+  const waited = inquiry.since(pod.scheduledAt ?? pod.created);
+  const event = latest(events, ({ reason }) => reason !== 'Scheduled' && reason !== 'FailedScheduling');
+  const { reason, message } = error?.state?.waiting ?? {};
+  return finding('pod.not-started', error ? 'critical' : waited > 2 * MINUTE ? 'warning' : 'info', pod, {
+    title: error
+      ? `Container ${error.name} of ${nameOf(pod)} cannot be created (${reason}).`
+      : `${nameOf(pod)} was placed on ${pod.nodeName} ${duration(waited)} ago, and has not started; no error is reported.`,
+    evidence: present([
+      message && `"${clip(message, 400)}"`,
+      event && `Last event, ${inquiry.ago(event.last)}: "${clip(event.message, 300)}"`,
+    ]),
+    advice:
+      error || waited > 2 * MINUTE
+        ? `See what the kubelet reports: ${kubectl('describe', pod)}`
+        : 'Check again in a minute.',
+  });
+};

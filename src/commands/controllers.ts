@@ -1,0 +1,53 @@
+import { findController } from '../checks/controllers/catalog.js';
+import { explainControllers, flagsInForce } from '../checks/controllers/explain.js';
+import { controllerManagerPods, MANAGER, managerGroups } from '../checks/controllers/groups.js';
+import { separateProgram } from '../checks/controllers/running.js';
+import { terminating } from '../checks/namespace/terminating.js';
+import { eviction } from '../checks/node/explain.js';
+import { notObserved } from '../checks/workload/rollout.js';
+import { readManager } from '../cluster/metrics/manager.js';
+import { type Lease, leases as leaseResource } from '../cluster/objects/on-demand.js';
+import { present, unique } from '../report/collections.js';
+import type { Report } from '../report/report.js';
+import { mergeAlike } from './merge.js';
+import type { Question } from './question.js';
+
+function readLeases(question: Question): Promise<Lease[] | undefined> {
+  const names = unique([MANAGER, ...managerGroups(question.view).map(({ lease }) => lease)]);
+  const read = (name: string): Promise<Lease[]> =>
+    question.source.read(leaseResource, { namespace: 'kube-system', name });
+  return question.tryTo("the controller manager's Lease", async () => (await Promise.all(names.map(read))).flat());
+}
+
+export async function controllers(question: Question): Promise<Report> {
+  const { view, inquiry, source, request } = question;
+  const only = request.name ? findController(request.name) : undefined;
+  if (request.name && !only) return separateProgram(view, request.name);
+  const pods = controllerManagerPods(view).map(({ pod }) => pod);
+  const leasesRead = readLeases(question);
+  // Only the pod proxy needs to know the leader first.
+  const host = pods.length > 1 ? (await leasesRead)?.[0]?.holder.split('_')[0] : undefined;
+  const leader = pods.length === 1 ? pods[0] : pods.find(({ name, nodeName }) => host === name || host === nodeName);
+  const places = { eks: view.nodes.some(({ provider }) => provider === 'EKS'), leaderPod: leader?.name };
+  const [leases, reading] = await Promise.all([
+    leasesRead,
+    source.api
+      ? readManager(source.api, inquiry.settings, places, (what, why) => inquiry.skip(what, why))
+      : { sources: [] },
+  ]);
+  const flags = flagsInForce(inquiry, reading) ?? new Map();
+  const concerns = (...names: string[]): boolean => !only || names.includes(only.name);
+  const workloads = (['Deployment', 'StatefulSet', 'DaemonSet', 'ReplicaSet'] as const)
+    .filter((kind) => concerns(kind.toLowerCase()))
+    .flatMap((kind) => question.all(kind));
+  const symptoms = present([
+    ...workloads.map((workload) => notObserved(inquiry, workload)),
+    ...(concerns('namespace') ? question.all('Namespace') : []).flatMap((namespace) => terminating(inquiry, namespace)),
+    ...(concerns('node-lifecycle', 'taint-eviction') ? view.nodes : []).map((node) => eviction(inquiry, node, flags)),
+  ]);
+  // Their next step would be this very command.
+  const told = mergeAlike(symptoms).map((found) =>
+    found.closer?.startsWith('controllers') ? { ...found, advice: '', closer: undefined } : found,
+  );
+  return explainControllers(inquiry, { ...reading, leases }, only, told);
+}

@@ -1,0 +1,120 @@
+import { closest, distance } from 'fastest-levenshtein';
+import { NoAnswer } from '../report/no-answer.js';
+import { clip } from '../report/words.js';
+import { COMMANDS, type Command, KIND_WORDS, type Request } from './request.js';
+
+/** The text is no command, and resembles none. It may still name something: "checkout is slow". */
+export class NotACommand extends NoAnswer {}
+
+const NAME = /^[a-z0-9]([a-z0-9._:-]{0,251}[a-z0-9])?$/;
+const TAKES_A_NAME = new Set(['why-pending', 'capacity', 'hpa', 'why-no-scale-down', 'controllers', 'why', 'triage']);
+const PHRASES: [RegExp, string][] = [
+  [/^why pending\b/, 'why-pending'],
+  [/^why[ -]no[ -]scale[ -]?down\b/, 'why-no-scale-down'],
+  [/^why is (.+) pending\b/, 'why-pending $1'],
+  [/^check again$/, 'again'],
+  [/^-*h(elp)?$/, 'help'],
+];
+
+/** Undoes what keyboards, phones and pasting do to a command. Kubernetes names are all lower case. */
+export function tidyWords(text: string): string[] {
+  const plain = text
+    .normalize('NFKC')
+    .toLowerCase()
+    .replace(/\p{Cf}/gu, '')
+    .replace(/(^|\s)[—―]/g, '$1--')
+    .replace(/[\p{Pd}−]/gu, '-')
+    .replace(/[`"'“”„‘’«»*~]/g, '');
+  const words = plain.split(/\s+/).map((word) => word.replace(/^[_(]{1,3}|[_)?!.,;:]{1,6}$/g, ''));
+  return words.filter(Boolean);
+}
+
+function kindOf(word: string): string | undefined {
+  const bare = word.replace(/\.(v\d\w*\.)?(apps|batch|autoscaling)$/, '');
+  return Object.entries(KIND_WORDS).find(([, words]) =>
+    words.some((known) => bare === known || (known.length > 2 && bare === `${known}s`)),
+  )?.[0];
+}
+
+function checkName(what: string, name: string | undefined): string {
+  if (!name) throw new NoAnswer(`A ${what} is missing.`);
+  if (!NAME.test(name)) throw new NoAnswer(`"${clip(name, 60)}" is not a valid ${what}.`);
+  return name;
+}
+
+function readFlags(words: string[]): { flags: Omit<Request, 'command'>; rest: string[] } {
+  const flags: Omit<Request, 'command'> = {};
+  const rest: string[] = [];
+  for (let at = 0; at < words.length; at++) {
+    const word = words[at] ?? '';
+    const [, flag, attached] = /^-+([^=]+)(?:=(.*))?$/.exec(word) ?? [];
+    const value = (): string | undefined => attached || words[++at];
+    if (flag === undefined) rest.push(word);
+    else if (flag === 'n' || flag === 'namespace') flags.namespace = checkName('namespace name', value());
+    else if (flag === 'a' || flag === 'all-namespaces') flags.allNamespaces = true;
+    else if (flag === 'cluster') flags.cluster = checkName('cluster name', value());
+    else if (flag === 'detail') flags.detail = true;
+    else if (flag === 'max-pods') {
+      flags.maxPods = Number(value());
+      if (!Number.isInteger(flags.maxPods) || flags.maxPods < 1 || flags.maxPods > 10_000)
+        throw new NoAnswer('--max-pods takes a whole number from 1 to 10000.');
+    } else if (/^-n/.test(word)) flags.namespace = checkName('namespace name', word.slice(2));
+    else
+      throw new NoAnswer(`Unknown flag ${clip(word, 40)}. The flags are -n, -A, --cluster, --detail and --max-pods.`);
+  }
+  return { flags, rest };
+}
+
+function readTarget(words: string[]): Pick<Request, 'kind' | 'name' | 'namespace' | 'orNamespace'> {
+  const parts = words.flatMap((word) => word.split('/'));
+  const kind = parts.length > 1 ? kindOf(parts[0] ?? '') : undefined;
+  const path = kind ? parts.slice(1) : parts;
+  if (path.length > 2 || words.length > (kind ? 2 : 1)) {
+    throw new NoAnswer(`Name one object, as NAME, NAMESPACE/NAME or KIND/NAME; got "${clip(words.join(' '), 80)}".`);
+  }
+  return {
+    ...(kind && { kind }),
+    ...(kind && words.length === 1 && path.length === 1 && { orNamespace: parts[0] }),
+    ...(path.length > 0 && { name: checkName('name', path.at(-1)) }),
+    ...(path.length === 2 && { namespace: checkName('namespace name', path[0]) }),
+  };
+}
+
+function unknownCommand(word: string, words: string[]): NoAnswer {
+  const known = Object.keys(COMMANDS);
+  const nearest =
+    known.find((command) => word.length > 4 && command.includes(word)) ?? closest(word.slice(0, 40), known);
+  const isNear =
+    nearest.includes(word) ||
+    distance(word.slice(0, 40), nearest) <= (nearest.length > 8 ? 3 : nearest.length > 4 ? 2 : 1) ||
+    [...word].sort().join() === [...nearest].sort().join();
+  const problem = `There is no command "${clip(word, 40)}".`;
+  if (!isNear) return new NotACommand(`${problem} Try: help`);
+  const command = clip(words.map((other) => (other === word ? nearest : other)).join(' '), 300);
+  return new NoAnswer(`${problem} Did you mean: ${command}`, [{ label: nearest, command }]);
+}
+
+/** One grammar for the slash command, mentions and the terminal. Throws NoAnswer, and nothing else. */
+export function parseCommand(text: string): Request {
+  const joined = PHRASES.reduce(
+    (result, [phrase, command]) => result.replace(phrase, command),
+    tidyWords(text).join(' '),
+  );
+  const words = joined.split(' ').filter(Boolean);
+  const [first = 'help'] = words;
+  if (!first.startsWith('-') && !Object.hasOwn(COMMANDS, first)) throw unknownCommand(first, words);
+  const { flags, rest } = readFlags(words);
+  const [command = 'help', ...operands] = rest;
+  if (!Object.hasOwn(COMMANDS, command)) throw unknownCommand(command, words);
+  if (command === 'help') return { command };
+  if (operands.length > 0 && !TAKES_A_NAME.has(command)) throw new NoAnswer(`${command} takes no name.`);
+  if (flags.maxPods && command !== 'capacity') throw new NoAnswer('--max-pods goes with capacity.');
+  const target = readTarget(command === 'controllers' && operands.length > 1 ? [operands.join('-')] : operands);
+  if (target.namespace && flags.namespace && target.namespace !== flags.namespace) {
+    throw new NoAnswer(`Two namespaces were given: ${target.namespace} and ${flags.namespace}.`);
+  }
+  const request = { command: command as Command, ...flags, ...target };
+  if (command !== 'triage' || !target.name) return request;
+  if (target.kind && target.kind !== 'Namespace') return { ...request, command: 'why' };
+  return { command, ...flags, namespace: target.name };
+}

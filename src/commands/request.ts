@@ -1,0 +1,94 @@
+import { z } from 'zod';
+import { present } from '../report/collections.js';
+import type { ObjectRef } from '../report/report.js';
+
+export const DIAGNOSES = {
+  'why-pending': ['[POD]', 'why a pod has not started; a workload means its pods'],
+  capacity: ['[NODE] [--max-pods N]', 'pod slots and pod addresses, per pool and node'],
+  hpa: ['[NAME]', "why an HPA misbehaves; takes its name or its target's"],
+  'why-no-scale-down': ['[NODE]', 'what keeps a node from being removed'],
+  controllers: ['[NAME]', 'where kube-controller-manager is waiting'],
+  why: ['KIND/NAME', 'any pod, workload, HPA, node, PVC or namespace'],
+  triage: ['', 'everything wrong in scope, grouped by cause'],
+} as const;
+
+export const SERVICE_COMMANDS = {
+  approvals: ['', 'proposals that wait for approval'],
+  audit: ['', 'who changed what'],
+  doctor: ['', 'whether the installation works'],
+  help: ['', 'this list'],
+} as const;
+
+export const THREAD_COMMANDS = {
+  again: ['', 'in a thread: repeat the last check, and say what changed'],
+  summary: ['', 'in a thread: its timeline, for a hand-over'],
+} as const;
+
+export const COMMANDS = { ...DIAGNOSES, ...SERVICE_COMMANDS, ...THREAD_COMMANDS };
+export type Command = keyof typeof COMMANDS;
+export type Diagnosis = keyof typeof DIAGNOSES;
+
+export const requestSchema = z.object({
+  command: z.enum(Object.keys(COMMANDS) as [Command]),
+  kind: z.string().optional(),
+  name: z.string().optional(),
+  namespace: z.string().optional(),
+  /** In `jobs/resizer` the first word reads as a kind, but may be a namespace. This is that word. */
+  orNamespace: z.string().optional(),
+  allNamespaces: z.boolean().optional(),
+  cluster: z.string().optional(),
+  maxPods: z.number().optional(),
+  detail: z.boolean().optional(),
+});
+export type Request = z.infer<typeof requestSchema>;
+
+export function isDiagnosis(command: string): command is Diagnosis {
+  return Object.hasOwn(DIAGNOSES, command);
+}
+
+/** Each kind that can be asked about, with kubectl's names for it. The first is the one that is printed. */
+export const KIND_WORDS: Record<string, string[]> = {
+  Pod: ['pod', 'po'],
+  Deployment: ['deploy', 'deployment'],
+  StatefulSet: ['sts', 'statefulset'],
+  DaemonSet: ['ds', 'daemonset'],
+  ReplicaSet: ['rs', 'replicaset'],
+  ReplicationController: ['rc', 'replicationcontroller'],
+  Job: ['job'],
+  HorizontalPodAutoscaler: ['hpa', 'horizontalpodautoscaler'],
+  Node: ['node', 'no'],
+  PersistentVolumeClaim: ['pvc', 'persistentvolumeclaim'],
+  Namespace: ['ns', 'namespace'],
+};
+
+/** The request as a command that parses back to it. */
+export function formatRequest({
+  command,
+  kind,
+  name,
+  namespace,
+  orNamespace,
+  allNamespaces,
+  cluster,
+  maxPods,
+  detail,
+}: Request): string {
+  const kindWord = orNamespace ?? KIND_WORDS[kind ?? '']?.[0];
+  return present([
+    command,
+    name && (kindWord ? `${kindWord}/${name}` : name),
+    namespace && `-n ${namespace}`,
+    allNamespaces && '-A',
+    maxPods && `--max-pods ${maxPods}`,
+    detail && '--detail',
+    cluster && `--cluster ${cluster}`,
+  ]).join(' ');
+}
+
+export function commandAbout(command: Command, object: ObjectRef): string {
+  return formatRequest({ command, kind: object.kind, name: object.name, namespace: object.namespace });
+}
+
+export function usageRows(commands: Record<string, readonly [string, string]>): string[][] {
+  return Object.entries(commands).map(([command, [takes, answers]]) => [`${command} ${takes}`.trim(), answers]);
+}

@@ -1,0 +1,89 @@
+import { blockOf, rangeLeft, smallBlocks } from '../checks/capacity/addresses.js';
+import { daemonSetGaps } from '../checks/capacity/daemonset-gap.js';
+import { terminating } from '../checks/namespace/terminating.js';
+import { notReady, pressure } from '../checks/node/explain.js';
+import { looksUnwell } from '../checks/pod/explain.js';
+import { isUnobserved } from '../checks/workload/rollout.js';
+import { isTrue } from '../cluster/objects/meta.js';
+import type { Pod } from '../cluster/objects/pod.js';
+import type { Workload } from '../cluster/objects/workload.js';
+import { workloadOf } from '../cluster/ownership.js';
+import { present } from '../report/collections.js';
+import { type Finding, isProblem, type Report, report } from '../report/report.js';
+import { count } from '../report/words.js';
+import { sweepHpas } from './hpa.js';
+import { TOP_WORKLOADS } from './lookup.js';
+import { mergeAlike } from './merge.js';
+import { diagnosePods } from './pods.js';
+import type { Question } from './question.js';
+import { commandAbout, KIND_WORDS } from './request.js';
+import { filterInSlices, mapReads } from './slices.js';
+import { diagnoseWorkload } from './workloads.js';
+
+function nodeFindings({ inquiry, view }: Question): Finding[] {
+  const { nodes } = view;
+  const range = inquiry.settings.podRange
+    ? rangeLeft(
+        inquiry,
+        present(nodes.map(blockOf)).map(({ prefix }) => prefix),
+      ).findings
+    : [];
+  const capacity = [...smallBlocks(inquiry, nodes), ...range, ...daemonSetGaps(view, nodes)].map((found) => ({
+    ...found,
+    closer: 'capacity',
+  }));
+  return [...present(nodes.flatMap((node) => [notReady(inquiry, node), pressure(inquiry, node)])), ...capacity];
+}
+
+/** A Job's failed attempts stay around after a later one has succeeded. */
+function isHistory({ view }: Question, pod: Pod): boolean {
+  return pod.phase === 'Failed' && isTrue(view.workload(workloadOf(view, pod))?.conditions.Complete);
+}
+
+function mayLag({ inquiry }: Question, workload: Workload): boolean {
+  const { ready, updated, wanted, paused, conditions } = workload;
+  if (workload.kind === 'Job') return !isTrue(conditions.Complete) && !isTrue(conditions.Failed);
+  return (
+    ready < wanted || updated < wanted || paused || isTrue(conditions.ReplicaFailure) || isUnobserved(inquiry, workload)
+  );
+}
+
+export async function triage(question: Question): Promise<Report> {
+  const { inquiry, view, request } = question;
+  const wholeCluster = !request.namespace;
+  const pods = question.all('Pod');
+  const unwell = await filterInSlices(pods, (pod) => looksUnwell(inquiry, pod) && !isHistory(question, pod));
+  const workloads = TOP_WORKLOADS.flatMap((kind) => question.all(kind)).filter((workload) =>
+    mayLag(question, workload),
+  );
+  const [diagnoses, ofWorkloads, ofHpas] = await Promise.all([
+    diagnosePods(question, unwell, true),
+    mapReads(workloads, (workload) => diagnoseWorkload(question, workload)),
+    sweepHpas(question),
+  ]);
+  const namespaces = question.all('Namespace').filter(({ name }) => wholeCluster || name === request.namespace);
+  const others = [
+    ...(wholeCluster ? nodeFindings(question) : []),
+    ...ofWorkloads.flat(),
+    ...ofHpas,
+    ...namespaces.flatMap((namespace) => terminating(inquiry, namespace)),
+  ];
+  // An effect is left out where its cause has a line of its own.
+  const isEffect = ({ id, closer }: Finding): boolean =>
+    id === 'hpa.pods-pending' || (wholeCluster && id === 'pod.node-not-ready' && closer !== undefined);
+  const findings = [...present(diagnoses.map((diagnosis) => diagnosis.findings[0])), ...mergeAlike(others)]
+    .filter((found) => isProblem(found) && !isEffect(found))
+    .map(({ id, severity, object, title, advice, closer, culprit }) => ({
+      ...{ id, severity, object, title, advice, culprit },
+      evidence: [],
+      fixes: [],
+      closer: closer ?? (object.kind in KIND_WORDS ? commandAbout('why', object) : undefined),
+    }));
+  inquiry.knows('Pod');
+  for (const kind of view.unread.keys()) inquiry.knows(kind);
+  const looked = `${count(pods.length, 'pod')}${wholeCluster ? ` on ${count(view.nodes.length, 'node')}` : ''}`;
+  const result = report(`Nothing is wrong in ${question.scopeName}: ${looked}.`, { findings, brief: true });
+  return findings.length > 1
+    ? { ...result, summary: `${count(findings.length, 'problem')} in ${question.scopeName}, worst first.` }
+    : result;
+}

@@ -1,0 +1,34 @@
+import { lacksPods, refused } from '../checks/workload/refused.js';
+import { isStalled, notObserved, paused, stalled } from '../checks/workload/rollout.js';
+import { type Revision, revisions } from '../cluster/objects/revision.js';
+import type { Workload } from '../cluster/objects/workload.js';
+import { replicaSetsOf } from '../cluster/ownership.js';
+import { present } from '../report/collections.js';
+import type { Finding } from '../report/report.js';
+import type { Question } from './question.js';
+
+async function lastRevisions(question: Question, workload: Workload): Promise<Revision[]> {
+  const sets = replicaSetsOf(question.view, workload).slice(0, 2);
+  if (sets.length < 2)
+    question.inquiry.skip('what changed from the last revision', 'that needs two ReplicaSets of a Deployment');
+  const read = await question.tryTo('what changed from the last revision', () =>
+    Promise.all(sets.map((set) => question.source.read(revisions, set))),
+  );
+  return read?.flat() ?? [];
+}
+
+/** What is wrong with the workload itself, apart from its pods. */
+export async function diagnoseWorkload(question: Question, workload: Workload): Promise<Finding[]> {
+  const { inquiry, view } = question;
+  const creator = replicaSetsOf(view, workload)[0] ?? workload;
+  const [events, history] = await Promise.all([
+    lacksPods(inquiry, workload) ? question.events(creator) : [],
+    isStalled(inquiry, workload) ? lastRevisions(question, workload) : undefined,
+  ]);
+  return present([
+    refused(inquiry, workload, events),
+    notObserved(inquiry, workload),
+    paused(workload),
+    history && stalled(workload, history),
+  ]);
+}
