@@ -1,0 +1,86 @@
+import { count } from '../report/words.js';
+import { type Desk, Refusal } from './desk.js';
+import type { Step } from './ledger.js';
+import { whyForbidden, whyNotApprover, whyOutsider } from './policy.js';
+import { type Deed, type Proposal, UNDO_WINDOW } from './proposal.js';
+
+export type Decision = 'approve' | 'reject' | 'undo';
+
+const STATE_WORDS: Record<Proposal['state'], string> = {
+  pending: 'still waits for approval',
+  rejected: 'was rejected',
+  expired: 'has expired',
+  approved: 'is already approved',
+  applied: 'is already applied',
+  stale: 'is out of date',
+  failed: 'has failed',
+  undoing: 'is being undone',
+  undone: 'was undone',
+};
+
+async function checkPerson(
+  { config, directory }: Desk,
+  proposal: Proposal,
+  decision: Decision,
+  { by }: Deed,
+): Promise<void> {
+  const isRequester = by.id === proposal.requester.id;
+  if (isRequester && decision === 'approve')
+    throw new Refusal('you asked for this change, so someone else must approve it');
+  // The requester may withdraw a proposal, or undo it.
+  const refusal = isRequester
+    ? whyOutsider(config, directory, by, proposal)
+    : await whyNotApprover(config, directory, by, proposal);
+  if (refusal) throw new Refusal(refusal);
+}
+
+function transition({ config }: Desk, proposal: Proposal, decision: Decision, deed: Deed): [Proposal, Step] {
+  const { state, approvals, required, appliedAt = 0 } = proposal;
+  const { by, at } = deed;
+  if (state !== (decision === 'undo' ? 'applied' : 'pending')) throw new Refusal(`this proposal ${STATE_WORDS[state]}`);
+  if (decision === 'undo') {
+    if (at > appliedAt + UNDO_WINDOW) throw new Refusal('a change can be undone for 24 hours only');
+    return [
+      { ...proposal, state: 'undoing', undo: deed, attempt: undefined, note: undefined },
+      { step: 'undo-requested', by },
+    ];
+  }
+  if (at >= proposal.expiresAt) throw new Refusal(`this proposal ${STATE_WORDS.expired}`);
+  if (decision === 'reject')
+    return [
+      { ...proposal, state: 'rejected', rejection: deed },
+      { step: 'rejected', by },
+    ];
+  const forbidden = whyForbidden(config, proposal.fix);
+  if (forbidden) throw new Refusal(forbidden);
+  const needed = Math.max(required, config.remediation.approvals);
+  if (approvals.some((earlier) => earlier.by.id === by.id))
+    throw new Refusal(
+      `you have approved already, and it needs ${count(needed, 'different person', 'different people')}`,
+    );
+  const given = [...approvals, deed];
+  return [
+    { ...proposal, required: needed, approvals: given, state: given.length >= needed ? 'approved' : 'pending' },
+    { step: 'approved', by, detail: `${given.length} of ${needed}` },
+  ];
+}
+
+/** Records a click, or throws a Refusal. It writes nothing to the cluster. */
+export async function decide(desk: Desk, first: Proposal, decision: Decision, deed: Deed): Promise<Proposal> {
+  const isRecorded = ({ approvals, rejection, undo }: Proposal): boolean =>
+    [...approvals, rejection, undo].some((earlier) => earlier?.job === deed.job);
+  if (isRecorded(first)) return first;
+  await checkPerson(desk, first, decision, deed);
+  for (let proposal: Proposal | undefined = first; proposal; proposal = await desk.ledger.get(first.id)) {
+    const stored = isRecorded(proposal)
+      ? proposal
+      : await desk.ledger.commit(...transition(desk, proposal, decision, deed));
+    if (stored) return stored;
+  }
+  throw new Refusal('this proposal no longer exists');
+}
+
+export async function expire({ ledger }: Desk, proposal: Proposal): Promise<Proposal> {
+  if (proposal.state !== 'pending' || Date.now() < proposal.expiresAt) return proposal;
+  return (await ledger.commit({ ...proposal, state: 'expired' }, { step: 'expired' })) ?? proposal;
+}

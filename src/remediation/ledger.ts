@@ -1,0 +1,128 @@
+import type { Redis } from 'ioredis';
+import { z } from 'zod';
+import { present } from '../report/collections.js';
+import { DAY } from '../report/words.js';
+import { FORMAT, formatSchema, type Person, personSchema, refSchema } from '../store/records.js';
+import { key, readRecord } from '../store/redis.js';
+import { type Proposal, proposalSchema } from './proposal.js';
+
+const KEEP_PROPOSALS = 7 * DAY;
+const AUDIT = key('audit');
+const PENDING = key('pending');
+
+const entrySchema = z.object({
+  v: formatSchema,
+  at: z.number(),
+  step: z.enum([
+    'proposed',
+    'approved',
+    'rejected',
+    'expired',
+    'writing',
+    'applied',
+    'stale',
+    'failed',
+    'verified',
+    'undo-requested',
+    'undone',
+    'refused',
+  ]),
+  by: personSchema.optional(),
+  detail: z.string(),
+  proposal: z.string().optional(),
+  cluster: z.string().optional(),
+  action: z.string().optional(),
+  target: refSchema.optional(),
+});
+export type AuditEntry = z.infer<typeof entrySchema>;
+
+export interface Step {
+  step: AuditEntry['step'];
+  by?: Person;
+  detail?: string;
+}
+
+export type Subject = Pick<Proposal, 'cluster' | 'fix'> & { id?: string };
+
+/** A proposal changes only from the revision that was read, and never without its audit entry. */
+const COMMIT = `
+local stored = redis.call('get', KEYS[1])
+local revision = stored and tonumber(string.match(stored, '^{"revision":(%d+)')) or 0
+if revision ~= tonumber(ARGV[1]) then return 0 end
+redis.call('xadd', KEYS[2], 'MINID', '~', ARGV[5], '*', 'entry', ARGV[4])
+redis.call('set', KEYS[1], ARGV[2], 'PX', ARGV[3])
+if ARGV[7] == '' then redis.call('zrem', KEYS[3], ARGV[6]) else redis.call('zadd', KEYS[3], ARGV[7], ARGV[6]) end
+return 1`;
+
+/** Proposals and the audit stream. */
+export class Ledger {
+  readonly #redis: Redis;
+  readonly #retention: number;
+  readonly #onEntry: (entry: AuditEntry) => void;
+
+  constructor(redis: Redis, retention: number, onEntry: (entry: AuditEntry) => void = () => {}) {
+    this.#redis = redis;
+    this.#retention = retention;
+    this.#onEntry = onEntry;
+  }
+
+  get(id: string): Promise<Proposal | undefined> {
+    return readRecord(this.#redis, key('proposal', id), proposalSchema);
+  }
+
+  /** Returns the stored proposal, or nothing if someone else changed it first. */
+  async commit({ revision, ...changed }: Proposal, step: Step): Promise<Proposal | undefined> {
+    const next = { revision: revision + 1, ...changed };
+    const entry = this.#entry(next, step);
+    const keep = Math.max(0, next.expiresAt - Date.now()) + KEEP_PROPOSALS;
+    const keys = [key('proposal', next.id), AUDIT, PENDING];
+    const values = [
+      revision,
+      JSON.stringify(next),
+      keep,
+      JSON.stringify(entry),
+      this.#oldest(),
+      next.id,
+      next.state === 'pending' ? next.expiresAt : '',
+    ];
+    if (!(await this.#redis.eval(COMMIT, keys.length, ...keys, ...values))) return undefined;
+    this.#onEntry(entry);
+    return next;
+  }
+
+  /** Audits a step that changes no proposal, such as a refusal. */
+  async note(subject: Subject | undefined, step: Step): Promise<void> {
+    const entry = this.#entry(subject, step);
+    this.#onEntry(entry);
+    await this.#redis.xadd(AUDIT, 'MINID', '~', this.#oldest(), '*', 'entry', JSON.stringify(entry));
+  }
+
+  async pending(): Promise<Proposal[]> {
+    const ids = await this.#redis.zrangebyscore(PENDING, Date.now(), '+inf');
+    return present(await Promise.all(ids.map((id) => this.get(id))));
+  }
+
+  /** Newest first. */
+  async *entries(): AsyncGenerator<AuditEntry> {
+    for (let end = '+'; ; ) {
+      const page = await this.#redis.xrevrange(AUDIT, end, String(this.#oldest()), 'COUNT', 200);
+      for (const [, [, text = '']] of page) yield entrySchema.parse(JSON.parse(text));
+      if (page.length < 200) return;
+      end = `(${page.at(-1)?.[0]}`;
+    }
+  }
+
+  #oldest(): number {
+    return Math.max(0, Math.round(Date.now() - this.#retention));
+  }
+
+  #entry(subject: Subject | undefined, { step, by, detail = '' }: Step): AuditEntry {
+    const about = subject && {
+      proposal: subject.id,
+      cluster: subject.cluster,
+      action: subject.fix.action,
+      target: subject.fix.target,
+    };
+    return { v: FORMAT, at: Date.now(), step, by, detail, ...about };
+  }
+}

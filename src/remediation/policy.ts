@@ -1,0 +1,66 @@
+import { matchesPattern, maySee } from '../config/access.js';
+import { type Config, describeIssues } from '../config/config.js';
+import { messageOf } from '../report/no-answer.js';
+import type { Fix } from '../report/report.js';
+import type { Person } from '../store/records.js';
+import { ACTIONS } from './actions/registry.js';
+
+/** The Slack workspace, as far as approvals need it. */
+export interface Directory {
+  team: string;
+  membersOf(group: string): Promise<string[]>;
+}
+
+/** Where a change was asked for, which the access rules depend on. */
+export interface Context {
+  cluster: string;
+  place: { channel: string };
+  fix: Fix;
+}
+
+/** Why nothing may be written to the fix's target, whatever the values. */
+export function whyReadOnly({ remediation }: Config, { target: { namespace = '' } }: Fix): string | undefined {
+  if (remediation.approvers.length === 0) return 'no approvers are configured, so nothing can be written';
+  if (matchesPattern(remediation.protectedNamespaces, namespace)) return `namespace ${namespace} is protected`;
+  return matchesPattern(remediation.namespaces, namespace)
+    ? undefined
+    : `changes are not allowed in namespace ${namespace}`;
+}
+
+export function whyForbidden(config: Config, fix: Fix): string | undefined {
+  const action = ACTIONS[fix.action];
+  if (!action.kinds.some((kind) => kind === fix.target.kind))
+    return `${fix.action} does not apply to a ${fix.target.kind}`;
+  const invalid = action.patchSchema(config.remediation.ceilings).safeParse(fix.patch).error;
+  return whyReadOnly(config, fix) ?? (invalid && `the values are outside what is allowed (${describeIssues(invalid)})`);
+}
+
+export function whyOutsider(
+  config: Config,
+  { team }: Pick<Directory, 'team'>,
+  person: Person,
+  { cluster, place, fix }: Context,
+): string | undefined {
+  if (person.team !== team) return 'only members of this workspace can do that';
+  const allowed = maySee(config, { user: person.id, channel: place.channel }, cluster, fix.target.namespace ?? '');
+  return allowed ? undefined : 'the access rules do not cover that namespace for you';
+}
+
+export async function whyNotApprover(
+  config: Config,
+  directory: Directory,
+  person: Person,
+  context: Context,
+): Promise<string | undefined> {
+  const { approvers } = config.remediation;
+  const outsider = whyOutsider(config, directory, person, context);
+  if (outsider || approvers.includes(person.id)) return outsider;
+  const lists = await Promise.allSettled(
+    approvers.filter((id) => id.startsWith('S')).map((group) => directory.membersOf(group)),
+  );
+  if (lists.some((members) => members.status === 'fulfilled' && members.value.includes(person.id))) return undefined;
+  const failure = lists.find((members) => members.status === 'rejected');
+  return failure
+    ? `the approver group's members could not be checked (${messageOf(failure.reason)})`
+    : 'you are not one of the approvers';
+}

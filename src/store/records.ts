@@ -1,0 +1,40 @@
+import { z } from 'zod';
+import { FIX_ACTIONS } from '../report/report.js';
+
+/** Every stored record and job carries this. A change that old records cannot meet needs a new number and a migration. */
+export const FORMAT = 1;
+export const formatSchema = z.literal(FORMAT);
+
+export const refSchema = z.object({ kind: z.string(), namespace: z.string().optional(), name: z.string() });
+
+export const personSchema = z.object({ id: z.string(), name: z.string().optional(), team: z.string().optional() });
+export type Person = z.infer<typeof personSchema>;
+
+/** Where in Slack a reply belongs. */
+export const placeSchema = z.object({
+  channel: z.string(),
+  thread: z.string().optional(),
+  responseUrl: z.string().optional(),
+});
+export type Place = z.infer<typeof placeSchema>;
+
+export const fixSchema = z.object({
+  action: z.enum(FIX_ACTIONS),
+  target: refSchema,
+  patch: z.record(z.string(), z.unknown()),
+  label: z.string(),
+  effect: z.string(),
+  risks: z.array(z.string()),
+  command: z.string(),
+});
+
+/** Enough of an answer to say later what has changed. */
+export const digestSchema = z.object({
+  at: z.number(),
+  problems: z.array(z.object({ key: z.string(), title: z.string() })),
+});
+export type Digest = z.infer<typeof digestSchema>;
+
+export function describePerson({ id, name }: Person): string {
+  return name ? `${name} (${id})` : id;
+}

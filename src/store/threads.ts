@@ -1,0 +1,51 @@
+import type { Redis } from 'ioredis';
+import { z } from 'zod';
+import { requestSchema } from '../commands/request.js';
+import { DAY } from '../report/words.js';
+import { digestSchema, FORMAT, formatSchema, type Place, refSchema } from './records.js';
+import { key, readRecord } from './redis.js';
+
+const KEEP = 7 * DAY;
+const MOST_MOMENTS = 300;
+
+const memorySchema = z.object({
+  v: formatSchema,
+  cluster: z.string(),
+  request: requestSchema,
+  subject: refSchema.optional(),
+  digest: digestSchema,
+});
+export type Memory = Omit<z.infer<typeof memorySchema>, 'v'>;
+
+const momentSchema = z.object({ v: formatSchema, at: z.number(), text: z.string() });
+export type Moment = z.infer<typeof momentSchema>;
+
+export async function recall(redis: Redis, { channel, thread }: Place): Promise<Memory | undefined> {
+  return thread ? readRecord(redis, key('thread', channel, thread), memorySchema) : undefined;
+}
+
+export async function remember(redis: Redis, { channel, thread }: Place, memory: Memory): Promise<void> {
+  if (thread) await redis.set(key('thread', channel, thread), JSON.stringify({ v: FORMAT, ...memory }), 'PX', KEEP);
+}
+
+/** Adds to the thread's timeline. A job that runs twice adds its moment once, by its id. */
+export async function noteMoment(
+  redis: Redis,
+  { channel, thread }: Place,
+  id: string,
+  text: string,
+  at = Date.now(),
+): Promise<void> {
+  const timeline = key('timeline', channel, thread ?? '');
+  if (!thread || (await redis.hlen(timeline)) >= MOST_MOMENTS) return;
+  await redis
+    .multi()
+    .hsetnx(timeline, id, JSON.stringify({ v: FORMAT, at, text }))
+    .pexpire(timeline, KEEP)
+    .exec();
+}
+
+export async function timelineOf(redis: Redis, { channel, thread = '' }: Place): Promise<Moment[]> {
+  const stored = await redis.hvals(key('timeline', channel, thread));
+  return stored.map((text) => momentSchema.parse(JSON.parse(text))).sort((a, b) => a.at - b.at);
+}
