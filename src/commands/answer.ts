@@ -1,3 +1,4 @@
+import { whyHidden } from '../config/access.js';
 import { maskCredentials } from '../report/mask.js';
 import { NoAnswer } from '../report/no-answer.js';
 import { describeRef, type Report, type Unchecked } from '../report/report.js';
@@ -49,10 +50,7 @@ function checkNamespace(question: Question): void {
   const { request, view, source, setting } = question;
   const namespace = request.kind === 'Namespace' ? request.name : request.namespace;
   if (!namespace) return;
-  if (!question.maySee(namespace))
-    throw new NoAnswer(
-      `The access rules do not let you see namespace ${namespace} here. You may see: ${list(setting.visible)}.`,
-    );
+  if (!question.maySee(namespace)) throw new NoAnswer(whyHidden(namespace, setting.visible));
   if (request.name || view.get('Namespace', namespace)) return;
   const known = view.namespaces().filter((name) => question.maySee(name));
   if (known.includes(namespace) || view.unread.has('Namespace')) return;

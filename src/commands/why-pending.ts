@@ -1,5 +1,6 @@
 import { verdictTable } from '../checks/pending/stories.js';
 import { lacksPods } from '../checks/workload/refused.js';
+import type { Hpa } from '../cluster/objects/hpa.js';
 import { isUnscheduled, type Pod } from '../cluster/objects/pod.js';
 import { WORKLOAD_KINDS } from '../cluster/objects/workload.js';
 import { podsOf } from '../cluster/ownership.js';
@@ -67,10 +68,13 @@ function isPending(pod: Pod): boolean {
 
 export async function whyPending(question: Question): Promise<Report> {
   const { view, request, inquiry } = question;
-  const target = request.name ? lookUp(question, ['Pod', ...WORKLOAD_KINDS], 'pod or workload') : undefined;
+  const target = request.name
+    ? lookUp(question, ['Pod', ...WORKLOAD_KINDS, 'HorizontalPodAutoscaler'], 'pod or workload')
+    : undefined;
   const pod = target?.kind === 'Pod' ? (target as Pod) : undefined;
-  const workload = target && view.workload(target);
-  const pods = pod ? [pod] : await filterInSlices(workload ? podsOf(view, workload) : question.all('Pod'), isPending);
+  const owner = target?.kind === 'HorizontalPodAutoscaler' ? (target as Hpa).target : target;
+  const workload = owner && view.workload(owner);
+  const pods = pod ? [pod] : await filterInSlices(owner ? podsOf(view, owner) : question.all('Pod'), isPending);
   const [diagnoses, ofWorkload] = await Promise.all([
     diagnosePods(question, pods),
     workload ? diagnoseWorkload(question, workload) : [],
@@ -83,7 +87,7 @@ export async function whyPending(question: Question): Promise<Report> {
       : '';
   const calm = pod
     ? `${describePod(pod)}.`
-    : `No pod ${workload ? `of ${describeRef(workload)}` : `in ${question.scopeName}`} is Pending${shortage}.`;
+    : `No pod ${owner ? `of ${describeRef(owner)}` : `in ${question.scopeName}`} is Pending${shortage}.`;
   return report(parts.findings[0]?.title ?? calm, {
     ...parts,
     findings: [...parts.findings, ...ofWorkload],

@@ -24,3 +24,7 @@ export function visibleNamespaces({ access }: Config, { user, channel }: Asker, 
 export function maySee(config: Config, asker: Asker, cluster: string, namespace: string): boolean {
   return matchesPattern(visibleNamespaces(config, asker, cluster), namespace);
 }
+
+export function whyHidden(namespace: string, visible: readonly string[]): string {
+  return `The access rules do not let you see namespace ${namespace} here. You may see: ${visible.join(', ')}.`;
+}

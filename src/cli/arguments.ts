@@ -1,0 +1,68 @@
+import { readFileSync } from 'node:fs';
+import { Command, CommanderError, Option } from 'commander';
+import { DIAGNOSES, SERVICE_COMMANDS, usageRows } from '../commands/request.js';
+import { NoAnswer } from '../report/no-answer.js';
+import { tableLines } from '../report/text.js';
+
+export interface Invocation {
+  /** The command and its own flags, for the shared grammar. */
+  words: string[];
+  from?: string[];
+  output: 'text' | 'json';
+  kubeconfig?: string;
+  context?: string;
+  config?: string;
+  role: 'all' | 'gateway' | 'worker';
+}
+
+const PROGRAM_COMMANDS = {
+  snapshot: ['[FILE]', 'write a dump for --from, without environment values'],
+  serve: ['', 'run the Slack bot'],
+} as const;
+
+function help(): string {
+  const rows = usageRows({ ...DIAGNOSES, ...SERVICE_COMMANDS, ...PROGRAM_COMMANDS });
+  return [
+    '\nCommands:',
+    ...tableLines({ title: '', rows }).map((line) => `  ${line}`),
+    '\nEvery check takes -n NAMESPACE, -A, --cluster NAME and --detail.',
+    'Exit status: 0 nothing wrong, 1 a problem found, 2 no answer.',
+  ].join('\n');
+}
+
+/** Returns nothing when it has printed the help or the version. */
+export function parseArguments(argv: string[]): Invocation | undefined {
+  const { version } = JSON.parse(readFileSync(new URL('../../package.json', import.meta.url), 'utf8'));
+  const program = new Command('kubetriage')
+    .description('Computes why Kubernetes is stuck. It never writes to a cluster.')
+    .version(version, '--version')
+    .argument('[command...]')
+    .option(
+      '--from <file>',
+      'read a dump instead of a cluster (repeatable; - for standard input)',
+      (file: string, files: string[] = []) => [...files, file],
+    )
+    .addOption(new Option('-o, --output <format>').choices(['text', 'json']).default('text'))
+    .option('--kubeconfig <file>')
+    .option('--context <name>')
+    .addOption(new Option('--config <file>', 'the kubetriage config file').env('KUBETRIAGE_CONFIG'))
+    .addOption(new Option('--role <role>', 'for serve').choices(['all', 'gateway', 'worker']).default('all'))
+    .allowUnknownOption()
+    .addHelpText('after', help())
+    .configureOutput({ outputError: () => {} })
+    .exitOverride();
+  try {
+    // macOS turns a pasted "--" into a dash, and kubectl users write -o=json.
+    program.parse(
+      argv.map((word) => word.replace(/^[—–](?=[a-z]{2})/, '--').replace(/^-o=/, '-o')),
+      { from: 'user' },
+    );
+    if (program.args.length === 0) throw new NoAnswer('Name a command; `kubetriage help` lists them.');
+    if (program.args[0] === 'help') program.help();
+  } catch (error) {
+    if (!(error instanceof CommanderError)) throw error;
+    if (error.exitCode === 0) return undefined;
+    throw new NoAnswer(error.message.replace(/^error: /, ''));
+  }
+  return { ...program.opts<Omit<Invocation, 'words'>>(), words: program.args };
+}

@@ -1,0 +1,76 @@
+import { Dump } from '../cluster/dump.js';
+import type { Connection } from '../cluster/kubeconfig.js';
+import type { ClusterSource } from '../cluster/source.js';
+import { answer } from '../commands/answer.js';
+import { parseCommand } from '../commands/grammar.js';
+import { isDiagnosis, type Request } from '../commands/request.js';
+import { type ClusterConfig, type Config, findCluster, loadConfig } from '../config/config.js';
+import { NoAnswer } from '../report/no-answer.js';
+import { isProblem, type Report } from '../report/report.js';
+import { renderText } from '../report/text.js';
+import type { Invocation } from './arguments.js';
+import { ProgressLine } from './progress.js';
+
+/** Without a config file there are no named clusters, so `--cluster` means a kubeconfig context. */
+function chooseCluster(
+  config: Config,
+  invocation: Invocation,
+  name: string | undefined,
+): { cluster: ClusterConfig; connection: Connection } {
+  const byContext = config.clusters.find(({ context }) => context && context === invocation.context);
+  const cluster = findCluster(config, (invocation.config && name) || byContext?.name);
+  return {
+    cluster,
+    connection: {
+      kubeconfig: invocation.kubeconfig,
+      context: invocation.context ?? (invocation.config ? cluster.context : name),
+    },
+  };
+}
+
+async function openSource({ from }: Invocation, connection: Connection): Promise<ClusterSource> {
+  const line = new ProgressLine();
+  try {
+    if (from) return await Dump.read(from, (text) => line.show(text));
+    const { LiveCluster } = await import('../cluster/live.js');
+    return await new LiveCluster(connection, (...progress) => line.counting(...progress))
+      .start({ follow: false })
+      .ready();
+  } finally {
+    line.clear();
+  }
+}
+
+async function reportOn(request: Request, config: Config, invocation: Invocation): Promise<Report> {
+  const { cluster, connection } = chooseCluster(config, invocation, request.cluster);
+  if (request.command === 'again' || request.command === 'summary')
+    throw new NoAnswer(`${request.command} works only in a Slack thread.`);
+  if (!isDiagnosis(request.command))
+    return (await import('./service-commands.js')).serviceReport(request, config, cluster, connection);
+  const source = await openSource(invocation, connection);
+  return answer(request, { source, cluster, visible: ['*'], placements: invocation.output === 'json' });
+}
+
+export async function run(invocation: Invocation): Promise<number> {
+  const config = await loadConfig(invocation.config);
+  const [command, ...rest] = invocation.words;
+  if (command === 'serve') {
+    if (rest.length > 0) throw new NoAnswer(`serve does not take ${rest.join(' ')}.`);
+    await (await import('../service/serve.js')).serve(invocation.role, config, invocation);
+    return 0;
+  }
+  if (command === 'snapshot') {
+    const { writeSnapshot, snapshotArguments } = await import('./snapshot.js');
+    const { file, cluster } = snapshotArguments(rest, invocation);
+    await writeSnapshot(chooseCluster(config, invocation, cluster).connection, file);
+    return 0;
+  }
+  const report = await reportOn(parseCommand(invocation.words.join(' ')), config, invocation);
+  const hint = report.hasDetail ? 'Add --detail for every node.\n' : '';
+  process.stdout.write(
+    invocation.output === 'json'
+      ? `${JSON.stringify(report, null, report.placements?.[20] ? 0 : 2)}\n`
+      : renderText(report) + hint,
+  );
+  return report.findings.some(isProblem) ? 1 : 0;
+}

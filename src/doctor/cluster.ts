@@ -1,0 +1,69 @@
+import type { ApiClient } from '../cluster/api.js';
+import { hasStatus } from '../cluster/api-error.js';
+import { managerPort } from '../cluster/metrics/manager-port.js';
+import { measureWithPrometheus } from '../cluster/metrics/prometheus.js';
+import { isAllowed, type Permission, readPermissions, writePermissions } from '../cluster/permissions.js';
+import { mapReads } from '../commands/slices.js';
+import type { ClusterConfig, Config } from '../config/config.js';
+import { present, unique } from '../report/collections.js';
+import { messageOf } from '../report/no-answer.js';
+import { list } from '../report/words.js';
+import type { Result } from './result.js';
+
+function describePermission({ verb, group, resource, subresource, name, namespace }: Permission): string {
+  return `${verb} ${resource}${subresource ? `/${subresource}` : ''}${group ? `.${group}` : ''}${name ? ` ${name}` : ''}${namespace ? ` in ${namespace}` : ''}`;
+}
+
+export async function examineRbac(api: ApiClient, { remediation }: Config, cluster: ClusterConfig): Promise<Result[]> {
+  const examine = async (what: string, needed: Permission[], mend: string): Promise<Result> => {
+    const allowed = await mapReads(needed, (permission) => isAllowed(api, permission));
+    const missing = needed.filter((_, index) => !allowed[index]).map(describePermission);
+    return missing.length > 0
+      ? { what, state: 'broken', why: `missing ${list(missing, 12)}`, mend }
+      : { what: `${what} (${needed.length} rules)`, state: 'ok' };
+  };
+  const namespaces = unique(remediation.namespaces.map((pattern) => (pattern.includes('*') ? undefined : pattern)));
+  return present([
+    await examine(
+      'RBAC for reading',
+      readPermissions(cluster),
+      "Grant those rules; the chart's ClusterRole has them all.",
+    ),
+    remediation.approvers.length > 0 &&
+      (await examine(
+        'RBAC for approved changes',
+        namespaces.flatMap(writePermissions),
+        'Set remediation.enabled in the chart, or grant those rules.',
+      )),
+  ]);
+}
+
+export function examineMetrics(api: ApiClient, { prometheus, controllerManager }: ClusterConfig): Promise<Result[]> {
+  const examine = (what: string, work: Promise<unknown>, mend: string): Promise<Result> =>
+    work.then(
+      (): Result => ({ what, state: 'ok' }),
+      (error): Result =>
+        hasStatus(error, 404)
+          ? { what, state: 'unknown', why: 'not installed, so real usage is not shown' }
+          : { what, state: 'risky', why: messageOf(error), mend },
+    );
+  const unset: Result = {
+    what: 'Controller manager metrics',
+    state: 'unknown',
+    why: 'neither prometheus nor controllerManager is configured',
+  };
+  return Promise.all([
+    examine('Resource metrics API', api.json('/apis/metrics.k8s.io/v1beta1'), 'Mend metrics-server.'),
+    ...(prometheus
+      ? [examine('Prometheus', measureWithPrometheus(prometheus), 'Check prometheus.url and prometheus.selector.')]
+      : []),
+    ...(controllerManager?.url.map((url) =>
+      examine(
+        `Controller manager at ${new URL(url).host}`,
+        managerPort(api, controllerManager, url)('/metrics'),
+        'Check its URL, its CA, and that it listens beyond 127.0.0.1.',
+      ),
+    ) ?? []),
+    ...(prometheus || controllerManager ? [] : [unset]),
+  ]);
+}

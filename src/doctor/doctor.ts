@@ -1,0 +1,131 @@
+import type { Redis } from 'ioredis';
+import type { ApiClient } from '../cluster/api.js';
+import type { ClusterConfig, Config } from '../config/config.js';
+import { maskCredentials } from '../report/mask.js';
+import { messageOf } from '../report/no-answer.js';
+import { finding, type Report, report } from '../report/report.js';
+import { rewrite } from '../report/rewrite.js';
+import { list } from '../report/words.js';
+import { SCOPES, type Slack } from '../slack/client.js';
+import { hasWorker } from '../store/presence.js';
+import { examineMetrics, examineRbac } from './cluster.js';
+import type { Result } from './result.js';
+
+/** Each part is opened inside its own check, so that one bad setting does not hide the other results. */
+export interface Patient {
+  config: Config;
+  cluster: ClusterConfig;
+  slack(): Slack;
+  redis(): Promise<Redis>;
+  api(): ApiClient;
+}
+
+async function examineSlack(slack: Slack): Promise<Result[]> {
+  const granted = (await slack.identify()).response_metadata?.scopes;
+  const missing = SCOPES.filter((scope) => !granted?.includes(scope));
+  return [
+    { what: 'Slack token', state: 'ok' },
+    !granted
+      ? { what: 'Slack scopes', state: 'unknown', why: 'Slack did not list them' }
+      : missing.length > 0
+        ? {
+            what: 'Slack scopes',
+            state: 'broken',
+            why: `${list(missing, 10)} missing`,
+            mend: 'Update the app from slack-app-manifest.yaml, and reinstall it.',
+          }
+        : { what: 'Slack scopes', state: 'ok' },
+  ];
+}
+
+async function examineRedis(redis: Redis): Promise<Result[]> {
+  // INFO, because managed services disable CONFIG.
+  const info = await redis.info();
+  const field = (name: string): string | undefined => new RegExp(`^${name}:(\\S+)`, 'm').exec(info)?.[1];
+  const setting = (what: string, name: string, wanted: string, mend: string): Result => {
+    if (!field(name)) return { what, state: 'unknown', why: 'the server does not report it' };
+    return field(name) === wanted
+      ? { what, state: 'ok' }
+      : { what, state: 'risky', why: `${name} is ${field(name)}`, mend };
+  };
+  return [
+    { what: 'Redis', state: 'ok' },
+    setting(
+      'Redis eviction',
+      'maxmemory_policy',
+      'noeviction',
+      'Set maxmemory-policy noeviction, or jobs and approvals can vanish.',
+    ),
+    setting(
+      'Redis persistence',
+      'aof_enabled',
+      '1',
+      'Set appendonly yes, or a restart loses recent approvals and audit entries.',
+    ),
+  ];
+}
+
+function examineWorkers(redis: Redis, { clusters }: Config): Promise<Result[]> {
+  return Promise.all(
+    clusters.map(async ({ name }): Promise<Result> => {
+      const what = `Workers of ${name}`;
+      return (await hasWorker(redis, name))
+        ? { what, state: 'ok' }
+        : {
+            what,
+            state: 'broken',
+            why: 'none is alive',
+            mend: 'Start `kubetriage serve --role worker` for it, on this Redis.',
+          };
+    }),
+  );
+}
+
+export async function doctor(patient: Patient): Promise<Report> {
+  const { config, cluster } = patient;
+  const redis = patient.redis();
+  const parts = [
+    [
+      'doctor.slack',
+      'Slack token',
+      "Set SLACK_BOT_TOKEN to the app's Bot User OAuth Token.",
+      () => examineSlack(patient.slack()),
+    ],
+    ['doctor.redis', 'Redis', 'Check REDIS_URL and its password.', async () => examineRedis(await redis)],
+    ['doctor.workers', 'Workers', 'Mend Redis first.', async () => examineWorkers(await redis, config)],
+    [
+      'doctor.rbac',
+      `Cluster ${cluster.name}`,
+      'Check the kubeconfig or the service account.',
+      () => examineRbac(patient.api(), config, cluster),
+    ],
+    [
+      'doctor.metrics',
+      'Metrics sources',
+      'Mend the connection to the cluster first.',
+      () => examineMetrics(patient.api(), cluster),
+    ],
+  ] as const;
+  const examined = await Promise.all(
+    parts.map(async ([id, what, mend, examine]) => {
+      const results = await (async () => examine())().catch((error): Result[] => [
+        { what, state: 'broken', why: messageOf(error), mend },
+      ]);
+      return results.map((result) => ({ id, ...result }));
+    }),
+  );
+  const results = examined.flat();
+  const findings = results
+    .filter(({ state }) => state === 'broken' || state === 'risky')
+    .map(({ id, what, state, why = '', mend = '' }) =>
+      finding(
+        id,
+        state === 'broken' ? 'critical' : 'warning',
+        { kind: 'Installation', name: what },
+        { title: `${what}: ${why.replace(/\.$/, '')}.`, advice: mend },
+      ),
+    );
+  const unchecked = results.filter(({ state }) => state === 'unknown').map(({ what, why = '' }) => ({ what, why }));
+  const tables = [{ title: 'Checks', rows: [['CHECK', 'RESULT'], ...results.map(({ what, state }) => [what, state])] }];
+  return rewrite(report('The installation works.', { findings, unchecked, tables }), maskCredentials);
+}

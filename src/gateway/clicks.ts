@@ -1,0 +1,99 @@
+import type { App } from '@slack/bolt';
+import type { Services } from '../jobs/services.js';
+import type { Decision } from '../remediation/decide.js';
+import { editFix } from '../remediation/edit.js';
+import { whyOutsider } from '../remediation/policy.js';
+import { NoAnswer } from '../report/no-answer.js';
+import { simpleMessage } from '../slack/blocks/elements.js';
+import { editForm } from '../slack/blocks/views.js';
+import { tellPrivately } from '../slack/privately.js';
+import { Buttons, type Meaning, meaningOf } from '../store/buttons.js';
+import { Intake } from './intake.js';
+import { type Interaction, parseInteraction } from './payloads.js';
+import { fromForm } from './picker.js';
+
+async function unknownButton({ services, sender }: Intake, action: string): Promise<never> {
+  if (action.startsWith('fix.'))
+    await services.ledger.note(undefined, {
+      step: 'refused',
+      by: sender.person,
+      detail: `${action.slice(0, 40)}: unknown or expired button`,
+    });
+  throw new NoAnswer('That button has expired, or is not one of mine. Nothing was changed; run the command again.');
+}
+
+async function openEditForm(
+  { services, sender: { person, place } }: Intake,
+  meaning: Meaning,
+  trigger: string | undefined,
+): Promise<void> {
+  const { config, directory, ledger, redis, slack } = services;
+  const { cluster, fix } = meaning;
+  if (!fix) throw new NoAnswer('That button offers no change.');
+  const refusal = whyOutsider(config, directory, person, { cluster, place, fix });
+  if (refusal) {
+    await ledger.note({ cluster, fix }, { step: 'refused', by: person, detail: `edit: ${refusal}` });
+    throw new NoAnswer(`Nothing was changed: ${refusal}.`);
+  }
+  const buttons = new Buttons();
+  const view = editForm(fix, buttons.idFor({ ...meaning, place }));
+  await buttons.save(redis);
+  await slack.call('views.open', { trigger_id: trigger, view }).catch((error: Error) => {
+    throw new NoAnswer(`Slack did not open the form (${error.message}). Click again.`);
+  });
+}
+
+/** The worker authorises whatever could lead to a write, so that each refusal is decided and audited in one place. */
+async function onClick(intake: Intake, { actions: [clicked] = [], trigger_id }: Interaction): Promise<unknown> {
+  const { redis, ledger, config } = intake.services;
+  const { action_id: action = '', value = '' } = clicked ?? {};
+  const [, decision] = /^fix\.(approve|reject|undo)/.exec(action) ?? [];
+  if (decision) {
+    const proposal = (await ledger.get(value)) ?? (await unknownButton(intake, action));
+    return intake.enqueue(proposal.cluster, { type: 'decide', proposal: proposal.id, decision: decision as Decision });
+  }
+  const meaning = (await meaningOf(redis, value)) ?? (await unknownButton(intake, action));
+  const { request, digest, fix } = meaning;
+  if (action.startsWith('fix.edit')) return openEditForm(intake, meaning, trigger_id);
+  if (action.startsWith('fix.'))
+    return fix && action.startsWith('fix.propose')
+      ? intake.enqueue(meaning.cluster, { type: 'propose', request, fix })
+      : unknownButton(intake, action);
+  const cluster = intake.authorise(meaning.cluster, request);
+  if (action === 'answer.follow' && digest)
+    return intake.enqueue(cluster, {
+      type: 'follow',
+      request,
+      since: digest,
+      round: 0,
+      origin: value,
+      until: Date.now() + config.follow.for,
+    });
+  if (action === 'answer.detail')
+    return intake.enqueue(cluster, { type: 'ask', request: { ...request, detail: true } });
+  return intake.enqueue(cluster, { type: 'ask', request, since: action === 'answer.again' ? digest : undefined });
+}
+
+export function listenForClicks(app: App, services: Services): void {
+  app.action(/./, async ({ body, ack }) => {
+    const interaction = parseInteraction(body);
+    const { person, place } = interaction;
+    const intake = new Intake(services, { person, place });
+    const refusal = await intake.run(() => onClick(intake, interaction));
+    await ack();
+    if (refusal) await tellPrivately(services.slack, person.id, place, simpleMessage(refusal.message));
+  });
+
+  app.view('fix.form', async ({ body, ack }) => {
+    const interaction = parseInteraction(body);
+    let errors: Record<string, string> | undefined;
+    const refusal = await fromForm(services, interaction, async (intake, { cluster, request, fix }) => {
+      if (!fix) throw new NoAnswer('This form offers no change.');
+      const result = editFix(fix, interaction.inputs, services.config.remediation);
+      if ('errors' in result) errors = result.errors;
+      else await intake.enqueue(cluster, { type: 'propose', request, fix: result.fix, edited: result.fix !== fix });
+    });
+    if (refusal) errors = { [Object.keys(interaction.inputs)[0] ?? '']: refusal.message };
+    await (errors ? ack({ response_action: 'errors', errors }) : ack());
+  });
+}

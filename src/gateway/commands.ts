@@ -1,0 +1,95 @@
+import type { App } from '@slack/bolt';
+import type { Services } from '../jobs/services.js';
+import { maskCredentials } from '../report/mask.js';
+import { DAY, SECOND } from '../report/words.js';
+import { type Message, simpleMessage } from '../slack/blocks/elements.js';
+import { helpMessage } from '../slack/blocks/views.js';
+import { wordsOfMessage } from '../slack/incoming.js';
+import { tellPrivately } from '../slack/privately.js';
+import { recall } from '../store/threads.js';
+import { Intake } from './intake.js';
+import { commandSchema, messageEventSchema, parseInteraction } from './payloads.js';
+import { openPicker } from './picker.js';
+import { readTyped, submitTyped } from './typed.js';
+
+export const DIAGNOSE_SHORTCUT = 'diagnose';
+
+async function onSlashCommand(services: Services, body: unknown): Promise<Message | undefined> {
+  const command = commandSchema.parse(body);
+  const person = { id: command.user_id, name: command.user_name, team: command.team_id };
+  const intake = new Intake(services, {
+    person,
+    place: { channel: command.channel_id, responseUrl: command.response_url },
+  });
+  let reply: Message | undefined;
+  const refusal = await intake.run(async () => {
+    const reading = readTyped(command.text);
+    if (reading === 'help') reply = helpMessage();
+    else if (reading === 'nothing') reply = await openPicker(intake, command.trigger_id);
+    else await submitTyped(intake, reading, false);
+  });
+  return refusal ? simpleMessage(refusal.message) : reply;
+}
+
+async function onMessage(services: Services, body: unknown): Promise<void> {
+  const { team_id, event } = messageEventSchema.parse(body);
+  // An edit fires the event again; past a day, the record of its answer may be gone.
+  if (!event.user || event.bot_id || Date.now() - Number(event.ts) * SECOND > DAY) return;
+  const person = { id: event.user, team: event.user_team ?? event.team ?? team_id };
+  const place = { channel: event.channel, thread: event.thread_ts ?? event.ts };
+  // The same message always gets the same id, so it is answered once however often it arrives.
+  const id = `m-${event.channel}-${event.ts}`;
+  const intake = new Intake(services, { person, place }, id);
+  let reply: Message | undefined;
+  const refusal = await intake.run(async () => {
+    if (await services.outbox.isDone(id)) return;
+    const reading = readTyped(event.text);
+    if (reading === 'help' || (reading === 'nothing' && !event.thread_ts)) reply = helpMessage();
+    else await submitTyped(intake, reading, Boolean(event.thread_ts));
+  });
+  const message = refusal ? simpleMessage(refusal.message) : reply;
+  if (message) void replyInThread(intake, id, message);
+}
+
+/** A mistake is answered under its own id, so that correcting the message by an edit still gets the answer. */
+async function replyInThread(
+  { services, sender: { person, place } }: Intake,
+  id: string,
+  message: Message,
+): Promise<void> {
+  const { outbox, slack, telemetry } = services;
+  await outbox
+    .deliver(`${id}-reply`, place, 'final', () => message)
+    .catch(() => slack.call('chat.postMessage', { ...message, channel: place.channel, thread_ts: place.thread }))
+    .catch(() => tellPrivately(slack, person.id, place, message))
+    .catch((error: Error) => telemetry.log.error({ id, reason: error.message }, 'could not reply'));
+}
+
+export function listenForCommands(app: App, services: Services): void {
+  app.command(/^\//, async ({ body, ack }) => {
+    const reply = await onSlashCommand(services, body);
+    await (reply ? ack({ ...reply, response_type: 'ephemeral' }) : ack());
+  });
+
+  app.event('app_mention', ({ body }) => onMessage(services, body));
+
+  app.event('message', async ({ body, event }) => {
+    if (event.channel_type === 'im' && (!event.subtype || event.subtype === 'file_share'))
+      await onMessage(services, body);
+  });
+
+  app.shortcut(DIAGNOSE_SHORTCUT, async ({ body, ack }) => {
+    const { person, place, message } = parseInteraction(body);
+    const intake = new Intake(services, { person, place });
+    const refusal = await intake.run(async () => {
+      const cluster = intake.authorise((await recall(services.redis, place))?.cluster);
+      await intake.enqueue(cluster, {
+        type: 'match',
+        prose: maskCredentials(wordsOfMessage(message)),
+        readParent: false,
+      });
+    });
+    await ack();
+    if (refusal) await tellPrivately(services.slack, person.id, place, simpleMessage(refusal.message));
+  });
+}

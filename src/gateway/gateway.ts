@@ -1,0 +1,115 @@
+import type { RequestListener } from 'node:http';
+import { App, HTTPReceiver, type Logger, LogLevel, type ReceiverEvent, SocketModeReceiver } from '@slack/bolt';
+import type { Environment } from '../config/environment.js';
+import type { Telemetry } from '../config/telemetry.js';
+import { publishHome } from '../jobs/home.js';
+import type { Services } from '../jobs/services.js';
+import { messageOf } from '../report/no-answer.js';
+import { SECOND } from '../report/words.js';
+import { listenForClicks } from './clicks.js';
+import { listenForCommands } from './commands.js';
+import { answerOrphans } from './orphans.js';
+import { homeEventSchema } from './payloads.js';
+import { listenForPicker } from './picker.js';
+
+function boltLogger({ log }: Telemetry): Logger {
+  const at =
+    (level: 'warn' | 'error') =>
+    (...parts: unknown[]): void =>
+      log[level]({ reason: parts.map(messageOf).join(' ') }, 'slack');
+  // Bolt's debug lines hold whole payloads, so only its warnings are kept.
+  return {
+    debug() {},
+    info() {},
+    warn: at('warn'),
+    error: at('error'),
+    setLevel() {},
+    setName() {},
+    getLevel: () => LogLevel.WARN,
+  };
+}
+
+class AckingApp extends App {
+  onAck: (seconds: number) => void = () => {};
+  readonly inHand = new Set<Promise<void>>();
+
+  override processEvent(event: ReceiverEvent): Promise<void> {
+    const handling = this.#process(event).finally(() => this.inHand.delete(handling));
+    this.inHand.add(handling);
+    return handling;
+  }
+
+  /** Bolt acks an event before its listener runs. Acking after lets Slack redeliver it if this process dies first. */
+  async #process(event: ReceiverEvent): Promise<void> {
+    const started = performance.now();
+    const ack: ReceiverEvent['ack'] = async (response) => {
+      await event.ack(response);
+      this.onAck((performance.now() - started) / SECOND);
+    };
+    if (event.body.type !== 'event_callback') return super.processEvent({ ...event, ack });
+    await super.processEvent({ ...event, ack: async () => {} });
+    await ack();
+  }
+}
+
+/** Verifies, parses, authorises, enqueues and acks. It has no cluster credentials. */
+export class Gateway {
+  /** In HTTP mode, the handler of /slack/events. */
+  readonly listener: RequestListener | undefined;
+  readonly #app: AckingApp;
+  readonly #socket: SocketModeReceiver | undefined;
+  readonly #services: Services;
+  #sweeper: NodeJS.Timeout | undefined;
+
+  constructor(services: Services, environment: Environment) {
+    const {
+      SLACK_APP_TOKEN: appToken,
+      SLACK_SIGNING_SECRET: signingSecret = '',
+      SLACK_API_URL: slackApiUrl,
+    } = environment;
+    const { telemetry, identity } = services;
+    const logger = boltLogger(telemetry);
+    // Without its own address the socket client would call slack.com, whatever the App was given.
+    const receiver = appToken
+      ? new SocketModeReceiver({ appToken, logger, installerOptions: { clientOptions: { slackApiUrl } } })
+      : new HTTPReceiver({ signingSecret, logger });
+    this.#services = services;
+    this.#socket = receiver instanceof SocketModeReceiver ? receiver : undefined;
+    this.listener = receiver instanceof HTTPReceiver ? receiver.requestListener : undefined;
+    const authorize = async (): Promise<object> => ({
+      botToken: environment.SLACK_BOT_TOKEN,
+      botUserId: identity.user_id,
+      botId: identity.bot_id,
+    });
+    const app = new AckingApp({ receiver, logger, authorize, convoStore: false, clientOptions: { slackApiUrl } });
+    this.#app = app;
+    app.onAck = (seconds) => telemetry.ackSeconds.observe(seconds);
+    app.error(async (error) => this.#logFailure(error));
+    listenForCommands(app, services);
+    listenForClicks(app, services);
+    listenForPicker(app, services);
+    app.event('app_home_opened', async ({ body }) => {
+      const { team_id, event } = homeEventSchema.parse(body);
+      if (event.tab === 'home')
+        publishHome(services, { id: event.user, team: team_id }).catch((error) => this.#logFailure(error));
+    });
+  }
+
+  async start(): Promise<void> {
+    await this.#socket?.start();
+    this.#sweeper = setInterval(() => {
+      for (const { name } of this.#services.config.clusters)
+        answerOrphans(this.#services, name).catch((error) => this.#logFailure(error));
+    }, 10 * SECOND);
+  }
+
+  async stop(): Promise<void> {
+    clearInterval(this.#sweeper);
+    await Promise.allSettled(this.#app.inHand);
+    await this.#socket?.client.disconnect();
+  }
+
+  #logFailure(error: unknown): void {
+    this.#services.telemetry.log.error({ reason: messageOf(error) }, 'gateway');
+  }
+}

@@ -1,0 +1,45 @@
+import { z } from 'zod';
+import { requestSchema } from '../commands/request.js';
+import { digestSchema, fixSchema, formatSchema, personSchema, placeSchema } from '../store/records.js';
+
+const envelopeSchema = z.object({
+  v: formatSchema,
+  /** The one id from command to answer: the job's, the log's and the delivery's. */
+  id: z.string(),
+  cluster: z.string(),
+  asker: personSchema,
+  place: placeSchema,
+  createdAt: z.number(),
+});
+
+const taskSchema = z.discriminatedUnion('type', [
+  /** `typed`: a person wrote it, so a thread may fill in what was left out. `since`: say what has changed. */
+  z.object({
+    type: z.literal('ask'),
+    request: requestSchema,
+    typed: z.boolean().optional(),
+    since: digestSchema.optional(),
+  }),
+  /** `readParent`: the thread's first message is part of the text. */
+  z.object({ type: z.literal('match'), prose: z.string(), readParent: z.boolean() }),
+  z.object({
+    type: z.literal('follow'),
+    request: requestSchema,
+    since: digestSchema,
+    round: z.number(),
+    origin: z.string(),
+    until: z.number(),
+  }),
+  z.object({ type: z.literal('suggest'), typed: z.string() }),
+  z.object({ type: z.literal('propose'), request: requestSchema, fix: fixSchema, edited: z.boolean().optional() }),
+  z.object({ type: z.literal('decide'), proposal: z.string(), decision: z.enum(['approve', 'reject', 'undo']) }),
+  /** Expires a proposal, or finishes one whose worker gave up. */
+  z.object({ type: z.literal('settle'), proposal: z.string() }),
+]);
+
+export const jobSchema = envelopeSchema.extend({ task: taskSchema });
+
+export type Task = z.infer<typeof taskSchema>;
+export type Job<Type extends Task['type'] = Task['type']> = z.infer<typeof envelopeSchema> & {
+  task: Task & { type: Type };
+};

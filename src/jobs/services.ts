@@ -1,0 +1,41 @@
+import type { Redis } from 'ioredis';
+import type { Config } from '../config/config.js';
+import type { Telemetry } from '../config/telemetry.js';
+import { Ledger } from '../remediation/ledger.js';
+import type { Directory } from '../remediation/policy.js';
+import type { Identity, Slack } from '../slack/client.js';
+import { slackDirectory } from '../slack/directory.js';
+import { Outbox } from '../slack/outbox.js';
+import { Queues } from './queues.js';
+
+/** What gateways and workers both work with. */
+export interface Services {
+  config: Config;
+  telemetry: Telemetry;
+  slack: Slack;
+  identity: Identity;
+  directory: Directory;
+  redis: Redis;
+  queues: Queues;
+  outbox: Outbox;
+  ledger: Ledger;
+}
+
+export function servicesOn(
+  redis: Redis,
+  base: Pick<Services, 'config' | 'telemetry' | 'slack' | 'identity'>,
+): Services {
+  const { config, telemetry, slack, identity } = base;
+  const ledger = new Ledger(redis, config.auditRetention, (entry) => {
+    telemetry.approvals.inc({ step: entry.step });
+    telemetry.log.info({ id: entry.proposal, ...entry }, 'audit');
+  });
+  return {
+    ...base,
+    redis,
+    ledger,
+    directory: slackDirectory(slack, identity.team_id),
+    queues: new Queues(redis),
+    outbox: new Outbox(redis, slack),
+  };
+}

@@ -1,0 +1,32 @@
+import { once } from 'node:events';
+import { createServer, type RequestListener, type Server } from 'node:http';
+import type { Environment } from '../config/environment.js';
+import { messageOf, NoAnswer } from '../report/no-answer.js';
+
+export interface Endpoints {
+  /** Says what is not ready, if anything. */
+  unready(): string | undefined;
+  metrics(): Promise<string>;
+  slackEvents: RequestListener | undefined;
+}
+
+export async function listen({ HOST, PORT }: Environment, endpoints: Endpoints): Promise<Server> {
+  const server = createServer((request, response) => {
+    const send = (status: number, body: string): unknown =>
+      response.writeHead(status, { 'content-type': 'text/plain; version=0.0.4; charset=utf-8' }).end(body);
+    const route = `${request.method} ${request.url?.split('?')[0]}`;
+    if (route === 'POST /slack/events' && endpoints.slackEvents) endpoints.slackEvents(request, response);
+    else if (route === 'GET /healthz') send(200, 'ok\n');
+    else if (route === 'GET /readyz') send(endpoints.unready() ? 503 : 200, `${endpoints.unready() ?? 'ok'}\n`);
+    else if (route === 'GET /metrics')
+      endpoints.metrics().then(
+        (text) => send(200, text),
+        () => send(500, ''),
+      );
+    else send(404, 'not found\n');
+  });
+  await once(server.listen(PORT, HOST), 'listening').catch((error) => {
+    throw new NoAnswer(`Cannot listen on HOST ${HOST} and PORT ${PORT}: ${messageOf(error)}`);
+  });
+  return server;
+}

@@ -1,0 +1,193 @@
+import type { types } from '@slack/bolt';
+import { ACTIONS } from '../../remediation/actions/registry.js';
+import { present } from '../../report/collections.js';
+import type { Choice } from '../../report/no-answer.js';
+import { type Finding, type Fix, isProblem, type Report, type Table } from '../../report/report.js';
+import { tableLines } from '../../report/text.js';
+import { clip, count, firstLines } from '../../report/words.js';
+import {
+  actions,
+  type Block,
+  BUDGET,
+  bullets,
+  button,
+  context,
+  line,
+  type Message,
+  MOST_BLOCKS,
+  markup,
+  mention,
+  notification,
+  plain,
+  preformatted,
+  rich,
+  sizeOf,
+} from './elements.js';
+
+/** The line that repeats the question. */
+export interface Heading {
+  asker: string;
+  question: string;
+  cluster: string;
+}
+
+/** Gives each button its opaque value. */
+export interface Links {
+  command(command: string): string;
+  /** Nothing where the fix may not be proposed; its kubectl command is then shown. */
+  fix(fix: Fix): string | undefined;
+  /** The question that was answered. */
+  self: string;
+}
+
+export interface Framing {
+  /** What was matched, or what has changed. */
+  preface?: string[];
+  /** Offers "Check again" and "Tell me when it clears". */
+  repeatable?: boolean;
+}
+
+const MARKS = { critical: '🔴', warning: '🟠', info: 'ℹ️' };
+const MOST_ROWS = 15;
+
+function headingBlock({ asker, question, cluster }: Heading): Block {
+  return context(markup(`${mention(asker)} asked`), plain(question, 300), plain(`cluster ${cluster}`, 100));
+}
+
+function fixBlocks(fix: Fix, index: number, links: Links): Block[] {
+  const value = links.fix(fix);
+  const about = line(`${fix.label}: ${fix.effect}`, { most: 500 });
+  if (!value) return [rich(about, ...bullets(fix.risks.slice(0, 3)), ...preformatted([fix.command], 1500))];
+  const editable = ACTIONS[fix.action].form(fix.patch).length > 0;
+  const buttons = present([
+    button(`fix.propose.${index}`, fix.label, value, index === 0 ? 'primary' : undefined),
+    editable && button(`fix.edit.${index}`, 'Change the values', value),
+  ]);
+  return [rich(about), ...actions(buttons)];
+}
+
+function findingBlocks(finding: Finding, report: Report, links: Links): Block[] {
+  const title = `${MARKS[finding.severity]} ${finding.title}`;
+  const closer = finding.closer && button('answer.ask', 'Look closer', links.command(finding.closer));
+  const isSummary = report.summary.endsWith(finding.title);
+  if (report.brief) {
+    if (isSummary) return actions(present([closer]));
+    return [{ type: 'section', text: plain(title, 600), ...(closer && { accessory: closer }) }];
+  }
+  const parts = [
+    ...(isSummary ? [] : [line(title, { bold: isProblem(finding) })]),
+    ...bullets(firstLines(finding.evidence, 8)),
+    ...preformatted(finding.excerpt?.map((text) => clip(text, 240)) ?? [], 1500),
+    ...(finding.advice ? [line(`➜ ${finding.advice}`)] : []),
+  ];
+  return [
+    ...(parts.length > 0 ? [rich(...parts)] : []),
+    ...finding.fixes.slice(0, 3).flatMap((fix, index) => fixBlocks(fix, index, links)),
+    ...actions(present([closer])),
+  ];
+}
+
+function tableBlocks(table: Table): Block[] {
+  const lines = tableLines({ ...table, rows: table.rows.slice(0, MOST_ROWS + 1) });
+  return [rich(line(table.title, { bold: true }), ...preformatted(lines, 2900))];
+}
+
+function footnotes({ notes, unchecked }: Report): Block[] {
+  const gaps = firstLines(
+    unchecked.map(({ what, why }) => clip(`${what}: ${why}`, 220)),
+    3,
+  );
+  const lines = [...notes.slice(0, 4).map((note) => clip(note, 250)), ...gaps.map((gap) => `Not checked: ${gap}`)];
+  return lines.length > 0 ? [context(plain(lines.join('\n'), 1400))] : [];
+}
+
+/** Stays inside Slack's limits for any report: what does not fit goes behind the detail button. */
+export function answerMessage(
+  heading: Heading,
+  report: Report,
+  links: Links,
+  { preface = [], repeatable }: Framing = {},
+): Message {
+  const shown = report.findings.filter(({ folded }) => !folded);
+  const worst = shown.find(isProblem);
+  const mark = worst ? `${MARKS[worst.severity]} ` : repeatable ? '✅ ' : '';
+  const top = [
+    headingBlock(heading),
+    rich(
+      ...present([report.stale && `⚠️ Stale. ${report.stale}`, ...firstLines(preface, 4)]).map((text) =>
+        line(text, { most: 300 }),
+      ),
+      line(mark + report.summary, { bold: true }),
+    ),
+  ];
+  const bottom = footnotes(report);
+  const body: Block[] = [];
+  // Room is kept for the last two blocks.
+  const fits = (more: Block[]): boolean => {
+    const all = [...top, ...body, ...more, ...bottom];
+    return all.length <= MOST_BLOCKS - 2 && sizeOf(all) <= BUDGET - 800;
+  };
+  const sections = [
+    ...shown.map((finding) => () => [
+      findingBlocks(finding, report, links),
+      findingBlocks({ ...finding, evidence: finding.evidence.slice(0, 1), excerpt: [], fixes: [] }, report, links),
+    ]),
+    ...report.tables.map((table) => () => [tableBlocks(table)]),
+  ];
+  let [placed, shortened] = [0, false];
+  for (const section of sections) {
+    const versions = section();
+    const version = versions.find(fits);
+    if (!version) break;
+    shortened ||= version !== versions[0];
+    body.push(...version);
+    placed++;
+  }
+  const left = sections.length - placed;
+  const isCut =
+    left > 0 ||
+    shortened ||
+    report.tables.some(({ rows }) => rows.length > MOST_ROWS + 1) ||
+    report.unchecked.length > 4 ||
+    shown.some(({ evidence }) => evidence.length > 9);
+  const buttons = present<types.Button>([
+    (isCut || report.hasDetail) && button('answer.detail', 'Full detail', links.self),
+    repeatable && button('answer.again', 'Check again', links.self),
+    repeatable && worst && button('answer.follow', 'Tell me when it clears', links.self),
+  ]);
+  const rest = left > 0 ? [context(plain(`${count(left, 'more item')} in the full detail.`))] : [];
+  return {
+    text: notification(report.summary),
+    blocks: [...top, ...body, ...rest, ...(fits([]) ? bottom : []), ...actions(buttons)],
+  };
+}
+
+export function noticeMessage(
+  heading: Heading,
+  text: string,
+  choices: readonly Choice[] = [],
+  links?: Pick<Links, 'command'>,
+): Message {
+  const buttons = links
+    ? choices
+        .slice(0, 10)
+        .map(({ label, command }, index) => button(`answer.ask.${index}`, label, links.command(command)))
+    : [];
+  return {
+    text: notification(text),
+    blocks: [headingBlock(heading), rich(line(text, { most: 2000 })), ...actions(buttons)],
+  };
+}
+
+export function listMessage(heading: Heading, title: string, lines: readonly string[]): Message {
+  const kept = lines.map((text) => clip(text, 400));
+  while (sizeOf(bullets(kept)) > BUDGET - 1500) kept.splice(1, 1);
+  const skipped =
+    lines.length > kept.length
+      ? [context(plain(`${count(lines.length - kept.length, 'line')} after the first did not fit.`))]
+      : [];
+  return {
+    text: notification(title),
+    blocks: [headingBlock(heading), rich(line(title, { bold: true }), ...bullets(kept)), ...skipped],
+  };
+}

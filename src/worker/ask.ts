@@ -1,0 +1,142 @@
+import { z } from 'zod';
+import { answer } from '../commands/answer.js';
+import { matchText } from '../commands/match-text.js';
+import { isDiagnosis, type Request } from '../commands/request.js';
+import { suggest } from '../commands/suggest.js';
+import { visibleNamespaces } from '../config/access.js';
+import { doctor } from '../doctor/doctor.js';
+import { headingOf } from '../jobs/heading.js';
+import type { Job } from '../jobs/job.js';
+import { approvalsReport, auditReport } from '../remediation/reports.js';
+import { NoAnswer } from '../report/no-answer.js';
+import { describeRef, type Report } from '../report/report.js';
+import { clockTime, HOUR } from '../report/words.js';
+import { listMessage } from '../slack/blocks/answer.js';
+import { isRefusal, persistently } from '../slack/client.js';
+import { wordsOfMessage } from '../slack/incoming.js';
+import { Buttons } from '../store/buttons.js';
+import { hasWorker } from '../store/presence.js';
+import { leaveSuggestions } from '../store/suggestions.js';
+import { type Memory, recall, timelineOf } from '../store/threads.js';
+import { describeChanges, digestOf } from './digest.js';
+import { replyWithReport } from './reply.js';
+import { type Station, settingFor, visibleTo } from './station.js';
+
+/** The request with what the thread knows filled in, where it could use that. */
+function inherit(request: Request, { subject, request: last }: Memory): Request | undefined {
+  const namespace = subject?.kind === 'Namespace' ? subject.name : (subject?.namespace ?? last.namespace);
+  if (request.namespace || request.allNamespaces) return undefined;
+  if (request.name) return namespace ? { ...request, namespace } : undefined;
+  const isNode = subject?.kind === 'Node';
+  const suits = {
+    why: true,
+    capacity: isNode,
+    'why-no-scale-down': isNode,
+    'why-pending': Boolean(subject?.namespace) && subject?.kind !== 'PersistentVolumeClaim',
+    hpa: Boolean(subject?.namespace) && subject?.kind !== 'PersistentVolumeClaim',
+  }[request.command as string];
+  if (subject && suits) return { ...request, ...subject };
+  return namespace && ['triage', 'why-pending', 'hpa'].includes(request.command)
+    ? { ...request, namespace }
+    : undefined;
+}
+
+async function serviceReport(station: Station, job: Job, request: Request): Promise<Report> {
+  const { ledger, config, redis, slack, cluster, live } = station;
+  const viewpoint = { cluster: cluster.name, visible: visibleTo(station, job) };
+  if (request.command === 'doctor')
+    return doctor({ config, cluster, redis: async () => redis, slack: () => slack, api: () => live.api });
+  return (request.command === 'audit' ? auditReport : approvalsReport)(ledger, request, viewpoint);
+}
+
+async function summarise({ redis, outbox }: Station, job: Job): Promise<void> {
+  const moments = await timelineOf(redis, job.place);
+  if (moments.length === 0) throw new NoAnswer('I have checked nothing in this thread in the last 7 days.');
+  const title = `Timeline of this thread, from ${clockTime(moments[0]?.at ?? 0)}`;
+  const lines = moments.map(({ at, text }) => `${clockTime(at).slice(11, 19)} ${text}`);
+  await outbox.deliver(job.id, job.place, 'final', () => listMessage(headingOf(job), title, lines));
+}
+
+export async function ask(station: Station, job: Job<'ask'>): Promise<void> {
+  let { request, since } = job.task;
+  if (request.command === 'summary') return summarise(station, job);
+  const recalled = job.task.typed ? await recall(station.redis, job.place) : undefined;
+  const memory = recalled?.cluster === job.cluster ? recalled : undefined;
+  if (request.command === 'again') {
+    if (!memory) throw new NoAnswer('I have checked nothing in this thread yet, so there is nothing to repeat.');
+    [request, since] = [memory.request, memory.digest];
+  }
+  if (!isDiagnosis(request.command))
+    return replyWithReport(station, job, request, await serviceReport(station, job, request));
+  const setting = await settingFor(station, job);
+  const inherited = memory && !since ? inherit(request, memory) : undefined;
+  // A name that is not in the thread's namespace may well be in another.
+  const narrowed =
+    inherited &&
+    (await answer(inherited, setting).catch((error) =>
+      error instanceof NoAnswer && request.name ? undefined : Promise.reject(error),
+    ));
+  const report = narrowed ?? (await answer(request, setting));
+  await replyWithReport(
+    station,
+    job,
+    narrowed ? inherited : request,
+    report,
+    since && describeChanges(since, digestOf(report)),
+  );
+}
+
+const repliesSchema = z.object({ messages: z.array(z.unknown()) });
+
+async function readParent({ slack }: Station, { place }: Job): Promise<string> {
+  try {
+    const replies = await persistently(() =>
+      slack.call('conversations.replies', { channel: place.channel, ts: place.thread, limit: 1 }),
+    );
+    return wordsOfMessage(repliesSchema.parse(replies).messages[0]);
+  } catch (error) {
+    throw isRefusal(error)
+      ? new NoAnswer(
+          `I cannot read this thread's first message (${error.message}). Use the Diagnose shortcut on it instead.`,
+        )
+      : error;
+  }
+}
+
+/** The other cluster that an alert names, if it names just one and not this one. */
+async function namedCluster(
+  { config, redis }: Station,
+  { asker, place, cluster }: Job,
+  prose: string,
+): Promise<string | undefined> {
+  const words = new Set(prose.toLowerCase().match(/[\w.-]*\w/g));
+  const [named, ...others] = config.clusters.map(({ name }) => name).filter((name) => words.has(name.toLowerCase()));
+  if (!named || others.length > 0 || named === cluster) return undefined;
+  const isOpen = visibleNamespaces(config, { user: asker.id, channel: place.channel }, named).length > 0;
+  if (isOpen && (await hasWorker(redis, named))) return named;
+  throw new NoAnswer(
+    `That is about cluster ${named}, which ${isOpen ? 'has no live worker' : 'the access rules do not let you ask about here'}.`,
+  );
+}
+
+export async function match(station: Station, job: Job<'match'>): Promise<void> {
+  const prose = `${job.task.prose}\n${job.task.readParent ? await readParent(station, job) : ''}`;
+  const elsewhere = await namedCluster(station, job, prose);
+  if (elsewhere) return station.queues.add({ ...job, cluster: elsewhere });
+  const setting = await settingFor(station, job);
+  const { request, matched } = matchText(prose, setting);
+  await replyWithReport(station, job, request, await answer(request, setting), [
+    `I matched that to ${describeRef(matched)}.`,
+  ]);
+}
+
+export async function suggestNames(station: Station, job: Job<'suggest'>): Promise<void> {
+  const buttons = new Buttons();
+  const found = station.live.loaded ? suggest(job.task.typed, await settingFor(station, job)) : [];
+  const suggestions = found.map((object) => ({
+    label: describeRef(object),
+    value: buttons.idFor({ cluster: job.cluster, request: { command: 'why', ...object } }),
+  }));
+  await buttons.save(station.redis, HOUR);
+  await leaveSuggestions(station.redis, job.id, suggestions);
+}

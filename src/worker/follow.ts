@@ -1,0 +1,73 @@
+import { answer } from '../commands/answer.js';
+import { formatRequest } from '../commands/request.js';
+import type { Job } from '../jobs/job.js';
+import { NoAnswer } from '../report/no-answer.js';
+import type { Report } from '../report/report.js';
+import { duration } from '../report/words.js';
+import { simpleMessage } from '../slack/blocks/elements.js';
+import { tellPrivately } from '../slack/privately.js';
+import { key } from '../store/redis.js';
+import { changesBetween, digestOf } from './digest.js';
+import { replyWithNotice, replyWithReport } from './reply.js';
+import { type Station, settingFor } from './station.js';
+
+/** A pod between two states is neither cleared nor a new problem. */
+function isSettled({ stale, findings }: Report): boolean {
+  return (
+    !stale &&
+    !findings.some(
+      ({ id, severity }) =>
+        severity === 'info' && ['pod.not-started', 'pending.fits-now', 'pod.init-container'].includes(id),
+    )
+  );
+}
+
+function followingKey({ place, cluster, task }: Job<'follow'>): string {
+  return key('following', place.channel, place.thread ?? '', cluster, formatRequest(task.request));
+}
+
+/** False if the thread follows this already. */
+async function begin({ redis, slack, config }: Station, job: Job<'follow'>): Promise<boolean> {
+  await redis.set(followingKey(job), job.id, 'PX', Math.ceil(config.follow.for), 'NX');
+  const isOurs = (await redis.get(followingKey(job))) === job.id;
+  const text = isOurs
+    ? `I will check every ${duration(config.follow.every)} for ${duration(config.follow.for)}, and post here once when it clears or changes.`
+    : 'I am following that already.';
+  await tellPrivately(slack, job.asker.id, job.place, simpleMessage(text));
+  return isOurs;
+}
+
+/** One look at the problem. It posts, or queues the next look. */
+export async function follow(station: Station, job: Job<'follow'>): Promise<void> {
+  const { task } = job;
+  const { request, since, round, until } = task;
+  if (round === 0 && !(await begin(station, job))) return;
+  const origin = round === 0 ? job.id : task.origin;
+  // Every round answers under one id, so the thread gets one message.
+  const ending = { ...job, id: `${origin}-end` };
+  const setting = station.live.loaded ? await settingFor(station, job) : undefined;
+  const result =
+    setting &&
+    (await answer(request, setting).catch((error) => (error instanceof NoAnswer ? error : Promise.reject(error))));
+  const changes =
+    result && !(result instanceof NoAnswer) && isSettled(result) ? changesBetween(since, digestOf(result)) : [];
+  if (result instanceof NoAnswer)
+    await replyWithNotice(station, ending, `I have stopped following this. ${result.message}`);
+  else if (result && changes.length > 0)
+    await replyWithReport(station, ending, request, result, [
+      digestOf(result).problems.length > 0 ? 'The cause has changed.' : 'It has cleared.',
+      ...changes,
+    ]);
+  else if (Date.now() >= until)
+    await replyWithNotice(
+      station,
+      ending,
+      `It has not cleared in ${duration(station.config.follow.for)}, so I have stopped following it.`,
+    );
+  else
+    return station.queues.add(
+      { ...job, id: `${origin}-${round + 1}`, task: { ...task, origin, round: round + 1 } },
+      station.config.follow.every,
+    );
+  await station.redis.del(followingKey(job));
+}

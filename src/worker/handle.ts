@@ -1,0 +1,76 @@
+import { expectsAnswer, headingOf } from '../jobs/heading.js';
+import type { Job } from '../jobs/job.js';
+import { messageOf, NoAnswer } from '../report/no-answer.js';
+import { duration, MINUTE, SECOND } from '../report/words.js';
+import { noticeMessage } from '../slack/blocks/answer.js';
+import { isRefusal, SlackFailure } from '../slack/client.js';
+import { tellPrivately } from '../slack/privately.js';
+import { ask, match, suggestNames } from './ask.js';
+import { follow } from './follow.js';
+import { onDecide, onPropose, onSettle } from './remediate.js';
+import { replyWithNotice } from './reply.js';
+import type { Station } from './station.js';
+
+const SLOW = SECOND;
+/** After this, whoever asked has moved on, and an answer would pass for a fresh one. */
+const TOO_LATE = 10 * MINUTE;
+
+const HANDLERS: { [Type in Job['task']['type']]: (station: Station, job: Job<Type>) => Promise<void> } = {
+  ask,
+  match,
+  follow,
+  suggest: suggestNames,
+  propose: onPropose,
+  decide: onDecide,
+  settle: onSettle,
+};
+
+function dispatch(station: Station, job: Job): Promise<void> {
+  return (HANDLERS[job.task.type] as (station: Station, job: Job) => Promise<void>)(station, job);
+}
+
+/** Ends in one message: the answer, or one clear error. Throws only where trying again can help. */
+async function answerOnce(station: Station, job: Job): Promise<void> {
+  const { outbox, telemetry, slack } = station;
+  if (await outbox.isDone(job.id)) return;
+  const waited = Date.now() - job.createdAt;
+  const working = (): unknown =>
+    outbox.deliver(job.id, job.place, 'interim', () => noticeMessage(headingOf(job), 'Working on it…')).catch(() => {});
+  // A backlog is no reason to double the number of calls to Slack, so only this worker's own time counts.
+  const timer = setTimeout(working, SLOW);
+  try {
+    if (waited > TOO_LATE)
+      throw new NoAnswer(
+        `This waited ${duration(waited)} in the queue, so it was not run. Ask again if it still matters.`,
+      );
+    await dispatch(station, job);
+  } catch (error) {
+    if (error instanceof SlackFailure && !isRefusal(error)) throw error;
+    const expected = error instanceof NoAnswer;
+    if (!expected)
+      telemetry.log.error({ id: job.id, reason: error instanceof Error ? error.stack : messageOf(error) }, 'failed');
+    const text = expected
+      ? error.message
+      : `That failed inside kubetriage: ${messageOf(error)}. The log has more under the id ${job.id}.`;
+    await replyWithNotice(station, job, text, expected ? error.choices : []).catch((failure) =>
+      isRefusal(failure)
+        ? tellPrivately(slack, job.asker.id, job.place, noticeMessage(headingOf(job), text))
+        : Promise.reject(failure),
+    );
+  } finally {
+    clearTimeout(timer);
+  }
+  const seconds = (Date.now() - job.createdAt) / SECOND;
+  telemetry.answerSeconds.observe({ cluster: job.cluster }, seconds);
+  telemetry.log.info({ id: job.id, seconds }, 'answered');
+}
+
+export async function handle(station: Station, job: Job): Promise<void> {
+  try {
+    await (expectsAnswer(job) ? answerOnce(station, job) : dispatch(station, job));
+  } catch (error) {
+    const hopeless = isRefusal(error) || (error instanceof NoAnswer && !('status' in error));
+    station.telemetry.log.warn({ id: job.id, reason: messageOf(error) }, hopeless ? 'dropped' : 'will retry');
+    if (!hopeless) throw error;
+  }
+}

@@ -1,0 +1,111 @@
+import { parseCommand } from '../commands/grammar.js';
+import { formatRequest, isDiagnosis, type Request } from '../commands/request.js';
+import { headingOf } from '../jobs/heading.js';
+import type { Job } from '../jobs/job.js';
+import { whyReadOnly } from '../remediation/policy.js';
+import { maskCredentials } from '../report/mask.js';
+import { type Choice, NoAnswer } from '../report/no-answer.js';
+import type { Report } from '../report/report.js';
+import { renderText } from '../report/text.js';
+import { answerMessage, type Links, noticeMessage } from '../slack/blocks/answer.js';
+import { isRefusal } from '../slack/client.js';
+import { uploadText } from '../slack/upload.js';
+import { Buttons } from '../store/buttons.js';
+import { describePerson } from '../store/records.js';
+import { noteMoment, remember } from '../store/threads.js';
+import { digestOf } from './digest.js';
+import type { Station } from './station.js';
+
+function commandLink(buttons: Buttons, cluster: string): Links['command'] {
+  return (command) => {
+    try {
+      return buttons.idFor({ cluster, request: parseCommand(command) });
+    } catch (error) {
+      // An object may have a name that the grammar cannot spell.
+      if (error instanceof NoAnswer) return buttons.idFor({ cluster, request: { command: 'triage' } });
+      throw error;
+    }
+  };
+}
+
+/** Returns false where the bot may not share a file. */
+async function attachDetail(
+  { outbox, slack }: Station,
+  { id, place }: Job,
+  request: Request,
+  report: Report,
+): Promise<boolean> {
+  if (await outbox.isDone(`${id}-file`)) return true;
+  try {
+    await uploadText(slack, place, `${request.command}.txt`, renderText({ ...report, brief: false }));
+    await outbox.markDone(`${id}-file`);
+    return true;
+  } catch (error) {
+    if (isRefusal(error)) return false;
+    throw error;
+  }
+}
+
+/** Posts a report as the job's one answer, and lets its thread remember it. */
+export async function replyWithReport(
+  station: Station,
+  job: Job,
+  asked: Request,
+  report: Report,
+  preface: string[] = [],
+): Promise<void> {
+  const { config, redis, outbox } = station;
+  const { cluster, place, id, asker } = job;
+  // Asking again must find the same object, not offer a choice.
+  const request: Request = {
+    ...asked,
+    ...(report.subject && { ...report.subject, orNamespace: undefined }),
+    cluster: undefined,
+    detail: undefined,
+  };
+  const heading = { asker: asker.id, cluster, question: formatRequest({ ...asked, cluster: undefined }) };
+  if (asked.detail && (await attachDetail(station, job, request, report))) {
+    await outbox.deliver(id, place, 'final', () =>
+      noticeMessage(heading, `${report.summary} The full detail is in the file.`),
+    );
+    return;
+  }
+  const digest = digestOf(report);
+  const buttons = new Buttons();
+  const links: Links = {
+    self: buttons.idFor({ cluster, request, digest }),
+    command: commandLink(buttons, cluster),
+    fix: (fix) => (whyReadOnly(config, fix) ? undefined : buttons.idFor({ cluster, request, fix })),
+  };
+  const repeatable = isDiagnosis(request.command);
+  const remarks = asked.detail
+    ? ['I cannot share a file here; invite me to the channel for the full detail.', ...preface]
+    : preface;
+  const message = answerMessage(heading, report, links, { preface: remarks, repeatable });
+  const record = async (thread: string | undefined): Promise<unknown> => {
+    if (!repeatable || !thread) return;
+    const moment = `${job.task.type === 'ask' || job.task.type === 'match' ? `${describePerson(asker)} ran` : 'Checked'} ${heading.question}: ${report.summary}`;
+    const inThread = { ...place, thread };
+    return Promise.all([
+      remember(redis, inThread, { cluster, request, subject: report.subject, digest }),
+      noteMoment(redis, inThread, id, moment),
+    ]);
+  };
+  await Promise.all([buttons.save(redis), record(place.thread)]);
+  const ts = await outbox.deliver(id, place, 'final', () => message);
+  if (!place.thread) await record(ts);
+}
+
+export async function replyWithNotice(
+  { redis, outbox }: Station,
+  job: Job,
+  text: string,
+  choices: readonly Choice[] = [],
+): Promise<void> {
+  const buttons = new Buttons();
+  const message = noticeMessage(headingOf(job), maskCredentials(text), choices, {
+    command: commandLink(buttons, job.cluster),
+  });
+  await buttons.save(redis);
+  await outbox.deliver(job.id, job.place, 'final', () => message);
+}

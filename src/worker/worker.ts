@@ -1,0 +1,70 @@
+import { UnrecoverableError, Worker } from 'bullmq';
+import type { Connection } from '../cluster/kubeconfig.js';
+import { LiveCluster } from '../cluster/live.js';
+import type { Hpa } from '../cluster/objects/hpa.js';
+import { describeParseError } from '../cluster/view.js';
+import type { ClusterConfig } from '../config/config.js';
+import { jobSchema } from '../jobs/job.js';
+import { queueName } from '../jobs/queues.js';
+import type { Services } from '../jobs/services.js';
+import { messageOf } from '../report/no-answer.js';
+import { SECOND } from '../report/words.js';
+import { recordRescale, rescaleBetween } from '../store/history.js';
+import { beat, HEARTBEAT } from '../store/presence.js';
+import { PREFIX } from '../store/redis.js';
+import { handle } from './handle.js';
+import type { Station } from './station.js';
+
+/** Jobs mostly wait, on Slack or for a slice, so many may be in hand at once. */
+const CONCURRENCY = 100;
+
+/** Answers one cluster's queue from its live index. */
+export class ClusterWorker {
+  readonly station: Station;
+  readonly #worker: Worker;
+  readonly #heart: NodeJS.Timeout;
+
+  constructor(services: Services, cluster: ClusterConfig, connection: Connection) {
+    const { redis, telemetry } = services;
+    const warn = (error: unknown): void =>
+      telemetry.log.warn({ cluster: cluster.name, reason: messageOf(error) }, 'worker');
+    const live = new LiveCluster(connection).start({ follow: true });
+    live.ready().then(() => telemetry.log.info({ cluster: cluster.name }, 'index loaded'), warn);
+    live.view.onUpdate = (old, next) => {
+      // While Redis is away, changes are dropped rather than piled up in memory.
+      const change =
+        next.kind === 'HorizontalPodAutoscaler' && redis.status === 'ready' && rescaleBetween(old as Hpa, next as Hpa);
+      if (change) recordRescale(redis, cluster.name, next as Hpa, change).catch(warn);
+    };
+    this.station = { ...services, cluster, live };
+    const process = async ({ data }: { data: unknown }): Promise<void> => {
+      const job = jobSchema.safeParse(data);
+      if (job.success) return handle(this.station, job.data);
+      warn(`unreadable job: ${describeParseError(job.error)}`);
+      throw new UnrecoverableError('unreadable job');
+    };
+    this.#worker = new Worker(queueName(cluster.name), process, {
+      connection: redis,
+      prefix: PREFIX,
+      concurrency: CONCURRENCY,
+      lockDuration: 15 * SECOND,
+      stalledInterval: 5 * SECOND,
+      // Every job is safe to run again, so one whose worker died is never given up on early.
+      maxStalledCount: 20,
+      settings: { backoffStrategy: (attempt) => Math.min(250 * 2 ** attempt, 15 * SECOND) },
+    }).on('error', warn);
+    const pulse = (): void => {
+      if (redis.status === 'ready') beat(redis, cluster.name).catch(warn);
+    };
+    redis.on('ready', pulse);
+    pulse();
+    this.#heart = setInterval(pulse, HEARTBEAT);
+  }
+
+  /** Finishes the jobs in hand first. */
+  async stop(): Promise<void> {
+    await this.#worker.close();
+    clearInterval(this.#heart);
+    this.station.live.stop();
+  }
+}
