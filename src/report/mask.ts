@@ -1,5 +1,5 @@
 const MASK = '[masked]';
-const SECRET_NAME = String.raw`(?:pass(?:word|wd|phrase)|[_-]pass|pwd|secret|token|api[_-]?key|(?:access|private|secret|account)[_-]?key(?:[_-]?(?:id|base))?|credentials?|signature|sig)`;
+const SECRET_NAME = `(?:pass(?:word|wd|phrase)|[_-]pass|pwd|secret|token|api[_-]?key|(?:access|private|secret|account)[_-]?key(?:[_-]?(?:id|base))?|credentials?|signature|sig)`;
 const VALUE = String.raw`(?:"[^"\n]*"|'[^'\n]*'|[^\s,;&]+)`;
 
 const RULES: [RegExp, string][] = [

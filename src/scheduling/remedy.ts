@@ -123,13 +123,15 @@ export function searchRemedies(
   const additions = models.map((model) => ({ model, ...withNewNode(model, pod, world) }));
   for (const { remedy } of additions) if (remedy) candidates.push(remedy);
 
-  // Sending the pod to nodes that it was never meant for is a bigger step than it looks.
-  const cost = ({ changes, node }: Remedy): number =>
-    20 * changes.length + sum(changes, costOf) + (meantFor.has(node) ? 0 : 4.5);
+  // Sending the pod to nodes that it was never meant for is a bigger step than it looks: past its selector, bigger than a second change.
+  const detour = ({ changes, node }: Remedy): number =>
+    meantFor.has(node) ? 0 : changes.some(({ type }) => type === 'drop-node-affinity') ? 35 : 4.5;
+  const cost = (remedy: Remedy): number => 20 * remedy.changes.length + sum(remedy.changes, costOf) + detour(remedy);
   const proven = new Map<string, Remedy>();
   for (const remedy of candidates.sort((a, b) => cost(a) - cost(b))) {
     const [best] = proven.values();
-    if (proven.size === MOST_REMEDIES || remedy.changes.length > (best?.changes.length ?? MOST_CHANGES)) break;
+    if (proven.size === MOST_REMEDIES) break;
+    if (remedy.changes.length > (best?.changes.length ?? MOST_CHANGES)) continue;
     if (!proven.has(kindOf(remedy)) && verdictAfter(remedy, pod, world).failed.length === 0)
       proven.set(kindOf(remedy), remedy);
   }

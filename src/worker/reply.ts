@@ -1,6 +1,6 @@
 import { parseCommand } from '../commands/grammar.js';
 import { formatRequest, isDiagnosis, type Request } from '../commands/request.js';
-import { headingOf } from '../jobs/heading.js';
+import { expectsAnswer, headingOf } from '../jobs/heading.js';
 import type { Job } from '../jobs/job.js';
 import { whyReadOnly } from '../remediation/policy.js';
 import { maskCredentials } from '../report/mask.js';
@@ -84,7 +84,7 @@ export async function replyWithReport(
   const message = answerMessage(heading, report, links, { preface: remarks, repeatable });
   const record = async (thread: string | undefined): Promise<unknown> => {
     if (!repeatable || !thread) return;
-    const moment = `${job.task.type === 'ask' || job.task.type === 'match' ? `${describePerson(asker)} ran` : 'Checked'} ${heading.question}: ${report.summary}`;
+    const moment = `${expectsAnswer(job) && asker.name ? `${describePerson(asker)} ran` : 'Checked'} ${heading.question}: ${report.summary}`;
     const inThread = { ...place, thread };
     return Promise.all([
       remember(redis, inThread, { cluster, request, subject: report.subject, digest }),

@@ -78,6 +78,7 @@ export function fullNodes(world: World, pool: Pool): Finding | undefined {
       `${first.name}: ${world.podsOn(first).length} of ${slotsOf(first)} used, ${describeSlotUse(slotUse(world.podsOn(first)))}.`,
       pool.length > 1 && `Its pool has ${number(Math.max(0, slots - used))} of ${number(slots)} slots free.`,
     ]),
+    folded: offers === 0,
     advice:
       offers > 0
         ? `Add a node, which brings ${count(offers, 'usable slot')}, or raise max pods (${howToRaiseSlots(first)}).`

@@ -25,7 +25,9 @@ export interface Manager {
 }
 
 function seconds(value: number | undefined): string {
-  return value === undefined ? '-' : `${Number(value.toPrecision(2))} s`;
+  if (value === undefined) return '-';
+  if (value < 0.001) return '< 1 ms';
+  return value < 0.1 ? `${Math.round(value * 1000)} ms` : `${Number(value.toPrecision(2))} s`;
 }
 
 function inForce({ flags }: Manager, flag: string, usual: string | number): string {

@@ -2,7 +2,7 @@ import { describeTaint } from '../../cluster/objects/node.js';
 import type { Pod } from '../../cluster/objects/pod.js';
 import { present } from '../../report/collections.js';
 import { kubectl } from '../../report/kubectl.js';
-import { amount, isCountedInBytes, list, resourceName } from '../../report/words.js';
+import { amount, capitalised, isCountedInBytes, list, resourceName } from '../../report/words.js';
 import type { Change } from '../../scheduling/changes.js';
 import type { Verdict } from '../../scheduling/fit.js';
 import type { Cause } from '../../scheduling/obstacle.js';
@@ -57,18 +57,19 @@ function describeRemedy(remedy: Remedy): string {
 }
 
 const OBVIOUS: Partial<Record<Cause, string>> = {
-  taint: 'A toleration',
-  cordoned: 'Uncordoning',
-  'insufficient-resource': 'A lower request',
+  taint: 'a toleration',
+  cordoned: 'uncordoning',
+  'insufficient-resource': 'a lower request',
 };
 
 /** The changes that someone would try first, where the model says that they fail. */
 function dashedHopes(pod: Pod, world: World, verdicts: readonly Verdict[], { onNewNode }: RemedySearch): string[] {
-  const hopes = Object.entries(OBVIOUS).flatMap(([cause, change]) => {
+  const futile = Object.entries(OBVIOUS).flatMap(([cause, change]) => {
     const affected = verdicts.filter(({ obstacles }) => obstacles.some((obstacle) => obstacle.cause === cause));
     const suffices = affected.some(({ obstacles }) => obstacles.every((obstacle) => obstacle.cause === cause));
-    return affected.length > 0 && !suffices ? [`${change} alone would not help.`] : [];
+    return affected.length > 0 && !suffices ? [change] : [];
   });
+  const hopes = futile.length > 0 ? [`${capitalised(futile.join(' alone, or '))} alone would not help.`] : [];
   const [blocker] = onNewNode?.obstacles ?? [];
   if (!onNewNode || !blocker || blocker.cause === 'volume' || blocker.cause === 'node-affinity') return hopes;
   const why =

@@ -58,7 +58,7 @@ export function requestOrigin({ spec }: Pod, resource: string): string {
   );
 }
 
-function shortage({ pod, hits, where }: Scene<'insufficient-resource'>): CauseText {
+function shortage({ pod, world, hits, where }: Scene<'insufficient-resource'>): CauseText {
   const parts = largestGroups(hits, ({ obstacle }) => obstacle.resource).map((short) => {
     const { resource, wanted } = short[0].obstacle;
     const largest = Math.max(...unique(short.map(({ node }) => node.allocatable[resource] ?? 0)));
@@ -71,7 +71,11 @@ function shortage({ pod, hits, where }: Scene<'insufficient-resource'>): CauseTe
     if (largest === 0)
       return { phrase: `${asks}, and there is none${place}`, details: [origin], kinship: `no ${resource}` };
     if (wanted > largest) {
-      const phrase = `${asks}, more than the whole node has${place} (${amount(resource, largest)} at most)`;
+      const size = amount(resource, largest);
+      const phrase =
+        short.length === 1
+          ? `${asks}, more than ${short[0].node.name} has in all (${size})`
+          : `${asks}, which is bigger than any ${short.length === world.nodes.length ? 'node' : `of ${short.length} nodes`} (${size} at most)`;
       return { phrase, details: [origin], kinship: `oversized ${resource}` };
     }
     const scattered =

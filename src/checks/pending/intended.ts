@@ -11,6 +11,10 @@ export function withoutEchoes(verdict: Verdict): Verdict {
   return { ...verdict, obstacles: verdict.obstacles.filter((obstacle) => !isEcho(obstacle)) };
 }
 
+export function isDeselected({ obstacles }: Verdict): boolean {
+  return obstacles.some(({ cause }) => cause === 'node-affinity');
+}
+
 /**
  * The nodes that the pod is meant for. Each test narrows them unless it would leave none,
  * in which case it is itself the cause.
@@ -18,7 +22,7 @@ export function withoutEchoes(verdict: Verdict): Verdict {
 export function intendedNodes(pod: Pod, verdicts: Verdict[]): Verdict[] {
   const devices = Object.keys(pod.spec.requests).filter((name) => name.includes('/') && pod.spec.requests[name]);
   const tests: ((verdict: Verdict) => boolean)[] = [
-    ({ obstacles }) => !obstacles.some(({ cause }) => cause === 'node-affinity'),
+    (verdict) => !isDeselected(verdict),
     ({ node }) => devices.every((name) => node.allocatable[name]),
     ({ obstacles }) => !obstacles.some((obstacle) => obstacle.cause === 'taint' && isControlPlaneTaint(obstacle.taint)),
     ({ obstacles }) => !obstacles.some((obstacle) => obstacle.cause === 'taint' && !isPassingTaint(obstacle.taint)),

@@ -6,9 +6,11 @@ import type { Verdict } from '../../scheduling/fit.js';
 import type { Cause } from '../../scheduling/obstacle.js';
 import { type Remedy, searchRemedies } from '../../scheduling/remedy.js';
 import type { World } from '../../scheduling/world.js';
+import { describeNodes } from '../node-names.js';
 import { adviseOn } from './advice.js';
 import { CAUSE_ORDER, type CauseText, explainCause, type Hit } from './causes.js';
-import { intendedNodes, withoutEchoes } from './intended.js';
+import { intendedNodes, isDeselected, withoutEchoes } from './intended.js';
+import { unmetByNode } from './obstacle-words.js';
 import { storyLines } from './stories.js';
 
 interface Blame extends CauseText {
@@ -44,8 +46,9 @@ export function explainUnschedulable(
   const intended = intendedNodes(pod, verdicts);
   const meant = new Set(intended);
   const background = verdicts.filter((verdict) => !meant.has(verdict));
+  const deselected = background.filter(isDeselected).map(({ node }) => node);
   const where = (nodes: Set<string>): string => {
-    if (verdicts.length === 1) return '';
+    if (intended.length === 1) return '';
     if (nodes.size === 1) return ` on ${[...nodes][0]}`;
     if (nodes.size === verdicts.length) return ` on all ${number(nodes.size)}`;
     return nodes.size === intended.length
@@ -55,16 +58,30 @@ export function explainUnschedulable(
   const [lead, ...others] = blame(pod, world, intended, where);
   if (!lead) return { findings: [], remedies: [] };
   const search = searchRemedies(pod, world, verdicts, intended);
-  const { advice, evidence: alternatives } = adviseOn(pod, world, verdicts, search, lead.advice);
-  const misfit =
-    verdicts.length === 1
-      ? `does not fit on ${verdicts[0]?.node.name}`
-      : `fits on none of ${number(verdicts.length)} nodes`;
+  const { advice, evidence: alternatives } = adviseOn(
+    pod,
+    world,
+    [...intended, ...background.filter((verdict) => !isDeselected(verdict))],
+    search,
+    lead.advice,
+  );
+  const [only] = intended.length === 1 ? intended : [];
+  const misfit = only
+    ? `does not fit on ${only.node.name}${verdicts.length > 1 ? ', the one node that it may use' : ''}`
+    : `fits on none of ${number(verdicts.length)} nodes`;
   const main = finding(`pending.${lead.cause}`, 'critical', pod, {
     title: `${nameOf(pod)} ${misfit}: ${headline(lead, others)}.`,
     evidence: [
       ...storyLines(intended, pod, world, 5),
-      ...storyLines(background, pod, world, 3),
+      ...storyLines(
+        background.filter((verdict) => !isDeselected(verdict)),
+        pod,
+        world,
+        3,
+      ),
+      ...(deselected[0]
+        ? [`${describeNodes(deselected)}: outside its selector (${unmetByNode(pod, deselected[0])})`]
+        : []),
       ...[lead, ...others].flatMap(({ details }) => details),
       ...alternatives,
     ],

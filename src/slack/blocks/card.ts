@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
 import { stringify } from 'yaml';
-import { withValue } from '../../remediation/fields.js';
+import { isMap, leavesOf, valueAt, withValue } from '../../remediation/fields.js';
 import type { Proposal } from '../../remediation/proposal.js';
 import { present } from '../../report/collections.js';
 import { describeRef } from '../../report/report.js';
-import { clockTime, count, list } from '../../report/words.js';
+import { clockTime, count, firstLines, list } from '../../report/words.js';
 import {
   actions,
   type Block,
@@ -28,6 +28,21 @@ function yamlOf({ fields }: Proposal, side: 'before' | 'after'): string[] {
       field[side] === undefined ? `${name}: (absent)` : stringify({ [name]: field[side] }, { lineWidth: 0 }).trimEnd()
     ).split('\n');
   });
+}
+
+/** The lines that differ, so that nobody has to compare two blocks of YAML. */
+function differences({ fields }: Proposal): string[] {
+  const changed = fields.flatMap(({ path, before, after }) =>
+    before === undefined || !isMap(after)
+      ? []
+      : leavesOf(after)
+          .filter((leaf) => valueAt(before, leaf) !== valueAt(after, leaf))
+          .map(
+            (leaf) =>
+              `${[path.at(-1), ...leaf].join('.')}: ${valueAt(before, leaf) ?? 'absent'} → ${valueAt(after, leaf)}`,
+          ),
+  );
+  return firstLines(changed, 4);
 }
 
 function ownership(proposal: Proposal): Block[] {
@@ -92,6 +107,7 @@ export function cardMessage(proposal: Proposal, approvers: readonly string[], ag
   const { fix, cluster, requester, dropped, note, state } = proposal;
   const title = `${fix.label}: ${describeRef(fix.target)} in cluster ${cluster}`;
   const remarks = [
+    ...differences(proposal),
     ...fix.risks.slice(0, 4).map((risk) => `Risk: ${risk}`),
     ...(dropped.length > 0 ? [`The API server drops ${list(dropped)}, so that part has no effect.`] : []),
   ];

@@ -1,0 +1,56 @@
+import { execFileSync } from 'node:child_process';
+import { existsSync, rmSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
+const CACHE = join(ROOT, '.cache', 'lab');
+
+const PACKAGES = [
+  'kubernetes-server=1.34.3',
+  'kubernetes-client=1.34.3',
+  'etcd',
+  'redis-server',
+  'kubernetes-helm',
+  'prometheus',
+];
+const PROGRAMS = [
+  'etcd',
+  'kube-apiserver',
+  'kube-scheduler',
+  'kube-controller-manager',
+  'kubectl',
+  'redis-server',
+  'helm',
+  'prometheus',
+];
+const CREATE = ['create', '-y', '-q', '--override-channels', '-c', 'conda-forge'];
+
+export const HOW_TO_INSTALL = `Install micromamba (or mamba, or conda), then: micromamba ${CREATE.join(' ')} -p .cache/lab ${PACKAGES.join(' ')}`;
+
+export function findProgram(name: string) {
+  return [...(process.env.PATH ?? '').split(delimiter), join(CACHE, 'bin')]
+    .map((folder) => join(folder, name))
+    .find(existsSync);
+}
+
+export function program(name: string) {
+  const path = findProgram(name);
+  if (!path) throw new Error(`${name} is missing. ${HOW_TO_INSTALL}`);
+  return path;
+}
+
+export function findBrowser() {
+  return process.env.CHROMIUM ?? ['chromium', 'chromium-browser', 'google-chrome'].map(findProgram).find(Boolean);
+}
+
+/** Installs the lab's programs once, if need be. False when they are missing and there is no installer. */
+export function ensurePrograms() {
+  if (PROGRAMS.every(findProgram)) return true;
+  const installer = ['micromamba', 'mamba', 'conda'].map(findProgram).find(Boolean);
+  if (!installer) return false;
+  console.error('Installing the lab from conda-forge into .cache/lab. This happens once.');
+  rmSync(CACHE, { recursive: true, force: true });
+  execFileSync(installer, [...CREATE, '-p', CACHE, ...PACKAGES], { stdio: ['ignore', 'ignore', 'inherit'] });
+  return true;
+}

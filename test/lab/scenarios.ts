@@ -1,0 +1,99 @@
+import type { Cluster } from './lab.js';
+import type { startMetricsApi } from './metrics-api.js';
+import { daemonSet, deployment, hpa, namespace, node, pod, times } from './objects.js';
+import { until } from './processes.js';
+
+/** Each incident keeps to a pool of its own, so that several can share a cluster. */
+export const POOL = 'cloud.google.com/gke-nodepool';
+export const inPool = (pool: string) => ({ nodeSelector: { [POOL]: pool } });
+export const poolNode = (name: string, pool: string, { labels = {}, ...options } = {}) =>
+  node(name, { labels: { [POOL]: pool, ...labels }, ...options });
+
+export const GKE_AGENTS = [
+  'fluentbit-gke',
+  'gke-metadata-server',
+  'gke-metrics-agent',
+  'konnectivity-agent',
+  'kube-proxy',
+  'netd',
+  'node-local-dns',
+  'pdcsi-node',
+];
+
+export async function ensureNamespace({ kube }: Cluster, name: string) {
+  await kube.create(namespace(name)).catch((error) => error.status === 409 || Promise.reject(error));
+}
+
+/** A node with 8 slots is filled by 8 system pods; kube-dns and a user's pod stay Pending. */
+export async function fullOfSystemPods(cluster: Cluster) {
+  const critical = { priorityClassName: 'system-node-critical', cpu: '70m', ...inPool('tiny') };
+  await ensureNamespace(cluster, 'shop');
+  await cluster.kube.create(
+    poolNode('tiny-1', 'tiny', { pods: 8, podCIDR: '10.88.0.0/28' }),
+    GKE_AGENTS.map((name) => daemonSet(`kube-system/${name}`, critical)),
+  );
+  for (const name of GKE_AGENTS) await cluster.running('kube-system', name, 1);
+  await cluster.kube.create(
+    deployment('kube-system/kube-dns', { priorityClassName: 'system-cluster-critical', ...inPool('tiny') }),
+    pod('shop/web-1', { labels: { app: 'web' }, ...inPool('tiny') }),
+  );
+  await Promise.all([cluster.refused('kube-system', 'kube-dns'), cluster.refused('shop', 'web')]);
+}
+
+/** The pod's one node is both tainted and too small. */
+export async function taintedAndSmall(cluster: Cluster) {
+  await ensureNamespace(cluster, 'ml');
+  const taints = [{ key: 'dedicated', value: 'gpu', effect: 'NoSchedule' }];
+  await cluster.kube.create(
+    poolNode('gpu-1', 'gpu', { cpu: '2', taints }),
+    pod('ml/trainer', { labels: { app: 'trainer' }, cpu: '3200m', ...inPool('gpu') }),
+  );
+  return cluster.refused('ml', 'trainer');
+}
+
+/** The real HPA controller follows a load that comes and goes, with no scale-down window. */
+export async function flappingHpa(
+  cluster: Cluster,
+  metrics: Awaited<ReturnType<typeof startMetricsApi>>,
+  name = 'checkout',
+) {
+  const target = deployment(`shop/${name}`, { replicas: 2, cpu: '500m', ...inPool(name) });
+  const behavior = {
+    scaleDown: { stabilizationWindowSeconds: 0 },
+    scaleUp: { policies: [{ type: 'Pods', value: 10, periodSeconds: 1 }] },
+  };
+  await ensureNamespace(cluster, 'shop');
+  await cluster.kube.create(
+    poolNode(`${name}-1`, name, { cpu: '8' }),
+    target,
+    hpa(`shop/${name}`, { min: 2, max: 12, behavior }),
+  );
+  for (const [cpu, replicas] of times(3, () => [
+    [1400, 4],
+    [700, 2],
+  ]).flat()) {
+    metrics.load.set(`shop/${name}`, { cpu });
+    await until(`${replicas} replicas`, async () => (await cluster.kube.get(target)).spec.replicas === replicas);
+    await cluster.running('shop', name, replicas);
+  }
+}
+
+/** A lightly used node is held by one pod's scratch volume. */
+export async function pinnedNode(cluster: Cluster, name = 'cache') {
+  await ensureNamespace(cluster, 'shop');
+  const cache = deployment(`shop/${name}`, { volumes: [{ name: 'scratch', emptyDir: {} }], ...inPool(name) });
+  await cluster.kube.create(poolNode(`${name}-1`, name), cache);
+  const [held] = await cluster.running('shop', name, 1);
+  await cluster.kube.create(poolNode(`${name}-2`, name));
+  return { ...held, apiVersion: 'v1', kind: 'Pod' };
+}
+
+/** Gives the Deployment controller more to do than it can. */
+export function flood({ kube }: Pick<Cluster, 'kube'>, name: string, count: number) {
+  return kube.create(namespace(name)).then(() =>
+    kube.inParallel(
+      times(count, (index) => deployment(`${name}/app-${index}`, { replicas: 0 })),
+      (object) => kube.create(object),
+    ),
+  );
+}

@@ -1,0 +1,177 @@
+import { randomUUID } from 'node:crypto';
+import { until } from '../processes.js';
+import { SlackServer } from './server.js';
+import { messageFault } from './validate.js';
+import { BOT, buttonsOf, ONCALL, type Posted, TEAM, textOf, USERS, type User } from './workspace.js';
+
+/** As Slack does to what a person types: entities, and links around dotted names. */
+function wrap(text: string) {
+  return text
+    .replaceAll('&', '&amp;')
+    .replaceAll('<', '&lt;')
+    .replaceAll('>', '&gt;')
+    .replace(/\b[a-z0-9-]+(\.[a-z0-9-]+)*\.[a-z]{2,}\b/g, '<http://$&|$&>')
+    .replaceAll('@kubetriage', `<@${BOT}>`);
+}
+
+/** What people do in Slack. */
+export class SlackSimulator extends SlackServer {
+  static start() {
+    return new SlackSimulator().listen();
+  }
+
+  #trigger(user: User) {
+    const id = randomUUID();
+    this.api.triggers.set(id, { user: user.id, at: Date.now() });
+    return id;
+  }
+
+  #interact(type: string, user: User, more: object) {
+    return this.deliver('interactive', {
+      type,
+      team: { id: TEAM },
+      user: { ...user, username: user.name },
+      api_app_id: 'A0LAB',
+      trigger_id: this.#trigger(user),
+      ...more,
+    });
+  }
+
+  event(event: object) {
+    return this.deliver('events_api', {
+      type: 'event_callback',
+      team_id: TEAM,
+      api_app_id: 'A0LAB',
+      event_id: randomUUID(),
+      event,
+    });
+  }
+
+  async command(text: string, { user = USERS.oncall, channel = ONCALL, signingSecret = this.signingSecret } = {}) {
+    const payload = {
+      command: '/k8s',
+      text: text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;'),
+      user_id: user.id,
+      user_name: user.name,
+      team_id: TEAM,
+      channel_id: channel,
+      response_url: this.newResponseUrl(user.id, channel),
+      trigger_id: this.#trigger(user),
+      api_app_id: 'A0LAB',
+    };
+    const ack = await this.deliver('slash_commands', payload, signingSecret);
+    if (Object.keys(ack.payload ?? {}).length > 0) {
+      this.api.checked(messageFault(ack.payload));
+      this.add({ ...ack.payload, channel, user: BOT, onlyFor: user.id });
+    }
+    return ack;
+  }
+
+  /** Posts as a person. The bot hears of it if it is mentioned, or in a direct message. */
+  async say(text: string, { user = USERS.oncall, channel = ONCALL, thread = undefined } = {}) {
+    const message = this.add({ channel, user: user.id, text: wrap(text), thread_ts: thread });
+    const kind = channel.startsWith('D')
+      ? { type: 'message', channel_type: 'im' }
+      : text.includes('@kubetriage') && { type: 'app_mention' };
+    const event = kind && { ...kind, ...message, team: user.team_id, user_team: user.team_id };
+    return { message, event, ...(event && (await this.event(event))) };
+  }
+
+  alert(attachment: object, channel = ONCALL) {
+    return this.add({ channel, user: 'Alertmanager', attachments: [attachment] });
+  }
+
+  /** Clicks the first button whose action id or label starts with `which`. With no channel, the message is a Home tab. */
+  click(message: Partial<Posted>, which: string, user = USERS.oncall, overrides = {}) {
+    const button = buttonsOf(message).find(
+      ({ action_id, text, value }) =>
+        action_id.startsWith(which) || text.text.startsWith(which) || `${action_id} ${value}` === which,
+    );
+    if (!button) throw new Error(`No button "${which}" in:\n${textOf(message)}`);
+    const { channel, ts, thread_ts, onlyFor } = message;
+    const place = channel
+      ? {
+          channel: { id: channel },
+          message: onlyFor ? undefined : { ts, thread_ts },
+          container: {
+            type: 'message',
+            channel_id: channel,
+            message_ts: ts,
+            thread_ts,
+            is_ephemeral: Boolean(onlyFor),
+          },
+          response_url: this.newResponseUrl(user.id, channel, this.find(channel, ts)),
+        }
+      : { container: { type: 'view' }, view: { type: 'home' } };
+    return this.#interact('block_actions', user, { ...place, actions: [{ ...button, block_id: 'b', ...overrides }] });
+  }
+
+  shortcut(message: Posted, user = USERS.oncall) {
+    return this.#interact('message_action', user, {
+      callback_id: 'diagnose',
+      channel: { id: message.channel },
+      message,
+      response_url: this.newResponseUrl(user.id, message.channel),
+    });
+  }
+
+  #formState(user: User, inputs: Record<string, string>) {
+    const view = this.modals.get(user.id);
+    const values = view.blocks
+      .filter(({ type }) => type === 'input')
+      .map(({ block_id, element }) => {
+        const value = inputs[block_id] ?? element.initial_value ?? element.initial_option?.value;
+        return [
+          block_id,
+          {
+            [element.action_id]:
+              element.type === 'plain_text_input'
+                ? { value: value || null }
+                : { selected_option: value ? { value } : null },
+          },
+        ];
+      });
+    return { ...view, state: { values: Object.fromEntries(values) } };
+  }
+
+  async suggest(value: string, inputs = {}, user = USERS.oncall) {
+    return (
+      (
+        await this.#interact('block_suggestion', user, {
+          action_id: 'value',
+          block_id: 'object',
+          value,
+          view: this.#formState(user, inputs),
+        })
+      ).payload?.options ?? []
+    );
+  }
+
+  /** Returns the form's errors, if the bot has any. */
+  async submit(inputs: Record<string, string>, user = USERS.oncall) {
+    const { payload } = await this.#interact('view_submission', user, { view: this.#formState(user, inputs) });
+    if (!payload?.errors) this.modals.delete(user.id);
+    return payload?.errors;
+  }
+
+  async openHome(user: User) {
+    this.homes.delete(user.id);
+    await this.event({ type: 'app_home_opened', user: user.id, tab: 'home' });
+    return until('the Home tab', () => this.homes.get(user.id));
+  }
+
+  /** Does something, then waits for the bot's next finished message that matches. */
+  async reply(act: () => unknown, pattern = /./) {
+    const from = this.messages.length;
+    await act();
+    const fresh = () => this.messages.slice(from).filter(({ user }) => user === BOT);
+    const isIt = (message: Posted) => !message.text?.startsWith('Working on it') && pattern.test(textOf(message));
+    return until(`a reply matching ${pattern}`, () => fresh().find(isIt)).catch((error) => {
+      throw new Error(`${error.message}. The bot said:\n${fresh().map(textOf).join('\n--\n')}`);
+    });
+  }
+
+  ask(text: string, options = {}) {
+    return this.reply(() => this.command(text, options));
+  }
+}
