@@ -1,0 +1,123 @@
+{{- $name := include "kubetriage.name" . }}
+{{- $slack := required "Set slack.existingSecret to the Secret that holds the Slack tokens" .Values.slack.existingSecret }}
+{{- $redisSecret := include "kubetriage.redisSecret" . }}
+{{- $external := ternary dict .Values.redis.external .Values.redis.enabled }}
+{{- if and .Values.redis.enabled (not .Values.gateway.enabled) }}
+{{- fail "A release without a gateway must share the gateway's Redis: set redis.enabled=false and redis.external.url" }}
+{{- end }}
+{{- if and (not .Values.gateway.enabled) (not .Values.clusterName) (gt (len .Values.config.clusters) 1) }}
+{{- fail "Set clusterName to the cluster that this release runs in" }}
+{{- end }}
+{{- range $role := splitList " " (include "kubetriage.roles" .) }}
+{{- $values := index $.Values $role }}
+{{- $component := list $ $role }}
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  {{- include "kubetriage.metadata" $component | nindent 2 }}
+automountServiceAccountToken: {{ eq $role "worker" }}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  {{- include "kubetriage.metadata" $component | nindent 2 }}
+spec:
+  replicas: {{ $values.replicas }}
+  selector:
+    matchLabels:
+      {{- include "kubetriage.selector" $component | nindent 6 }}
+  template:
+    metadata:
+      labels:
+        {{- include "kubetriage.selector" $component | nindent 8 }}
+      annotations:
+        checksum/config: {{ include "kubetriage.config" $ | sha256sum }}
+    spec:
+      serviceAccountName: {{ $name }}-{{ $role }}
+      automountServiceAccountToken: {{ eq $role "worker" }}
+      {{- include "kubetriage.placement" $ | nindent 6 }}
+      securityContext: { runAsNonRoot: true, runAsUser: 1000, runAsGroup: 1000, seccompProfile: { type: RuntimeDefault } }
+      topologySpreadConstraints:
+        - topologyKey: kubernetes.io/hostname
+          maxSkew: 1
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels:
+              {{- include "kubetriage.selector" $component | nindent 14 }}
+      containers:
+        - name: {{ $role }}
+          image: "{{ $.Values.image.repository }}:{{ $.Values.image.tag | default $.Chart.AppVersion }}"
+          imagePullPolicy: {{ $.Values.image.pullPolicy }}
+          args: [serve, --role, {{ $role }}]
+          ports:
+            - { name: http, containerPort: 3000 }
+          env:
+            - { name: KUBETRIAGE_CONFIG, value: /etc/kubetriage/config.yaml }
+            - { name: SLACK_API_URL, value: {{ $.Values.slack.apiUrl | quote }} }
+            {{- include "kubetriage.secretEnv" (list $slack "SLACK_BOT_TOKEN" false) | nindent 12 }}
+            {{- if eq $role "gateway" }}
+            {{- include "kubetriage.secretEnv" (list $slack (ternary "SLACK_APP_TOKEN" "SLACK_SIGNING_SECRET" (eq $.Values.slack.mode "socket")) false) | nindent 12 }}
+            {{- else }}
+            - { name: KUBETRIAGE_CLUSTERS, value: {{ $.Values.clusterName | default (first $.Values.config.clusters).name | quote }} }
+            {{- end }}
+            {{- if $.Values.redis.enabled }}
+            - { name: REDIS_URL, value: "redis://{{ $name }}-redis:6379" }
+            {{- else }}
+            - { name: REDIS_URL, value: {{ required "Set redis.external.url, or redis.enabled" $external.url | quote }} }
+            - { name: REDIS_SENTINELS, value: {{ join "," $external.sentinels | quote }} }
+            - { name: REDIS_SENTINEL_NAME, value: {{ $external.sentinelName | quote }} }
+            {{- end }}
+            {{- with $redisSecret }}
+            {{- include "kubetriage.secretEnv" (list . "REDIS_PASSWORD" (not $.Values.redis.enabled)) | nindent 12 }}
+            {{- include "kubetriage.secretEnv" (list . "REDIS_SENTINEL_PASSWORD" true) | nindent 12 }}
+            {{- end }}
+            {{- if $external.privateCa }}
+            - { name: NODE_EXTRA_CA_CERTS, value: /etc/redis-ca/ca.crt }
+            {{- end }}
+            {{- range $values.extraEnv }}
+            - {{ toJson . }}
+            {{- end }}
+          startupProbe: { httpGet: { path: /healthz, port: http }, periodSeconds: 2, failureThreshold: 60 }
+          livenessProbe: { httpGet: { path: /healthz, port: http }, timeoutSeconds: 5 }
+          readinessProbe: { httpGet: { path: /readyz, port: http }, periodSeconds: 5, timeoutSeconds: 5 }
+          resources: {{ toJson $values.resources }}
+          securityContext:
+            {{- include "kubetriage.restricted" $ | nindent 12 }}
+          volumeMounts:
+            - { name: config, mountPath: /etc/kubetriage, readOnly: true }
+            {{- if $external.privateCa }}
+            - { name: redis-ca, mountPath: /etc/redis-ca, readOnly: true }
+            {{- end }}
+            {{- range $values.extraVolumeMounts }}
+            - {{ toJson . }}
+            {{- end }}
+      volumes:
+        - { name: config, configMap: { name: {{ $name }}-config } }
+        {{- if $external.privateCa }}
+        - { name: redis-ca, secret: { secretName: {{ required "redis.external.privateCa needs redis.external.existingSecret" $redisSecret | quote }}, items: [{ key: ca.crt, path: ca.crt }] } }
+        {{- end }}
+        {{- range $values.extraVolumes }}
+        - {{ toJson . }}
+        {{- end }}
+---
+apiVersion: v1
+kind: Service
+metadata:
+  {{- include "kubetriage.metadata" $component | nindent 2 }}
+spec:
+  selector:
+    {{- include "kubetriage.selector" $component | nindent 4 }}
+  ports:
+    - { name: http, port: 3000, targetPort: http }
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  {{- include "kubetriage.metadata" $component | nindent 2 }}
+spec:
+  maxUnavailable: 1
+  selector:
+    matchLabels:
+      {{- include "kubetriage.selector" $component | nindent 6 }}
+{{- end }}

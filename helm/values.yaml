@@ -1,0 +1,100 @@
+image:
+  # Build the Dockerfile, push it where your nodes can pull it, and name it here.
+  repository: kubetriage
+  tag: ""
+  pullPolicy: IfNotPresent
+imagePullSecrets: []
+
+slack:
+  # Holds SLACK_BOT_TOKEN, and SLACK_APP_TOKEN (socket mode) or SLACK_SIGNING_SECRET (http mode).
+  existingSecret: ""
+  mode: socket
+  apiUrl: ""
+
+# The cluster that this release's workers answer for. Empty means the first in config.clusters.
+clusterName: ""
+
+# The config file, apart from its remediation key. See docs/configuration.md.
+config:
+  clusters:
+    - name: default
+
+remediation:
+  # Adds the patch rights that the actions need, and an admission policy that limits them.
+  enabled: false
+  approvers: []
+  approvals: 1
+  expiresAfter: 15m
+  namespaces: ["*"]
+  protectedNamespaces: [kube-system]
+  ceilings: {}
+  # Grants the patch rights by a Role in each of these, instead of cluster-wide.
+  rbacNamespaces: []
+
+rbac:
+  # Lets the workers try the API server's proxy to the controller manager's pod.
+  # It opens every port of every kube-system pod to GET requests, so it is off.
+  controllerManagerProxy: false
+  autoscalerStatusConfigMap: cluster-autoscaler-status
+  # For the scale subresource of custom HPA targets, in these API groups.
+  scaleGroups: ["*"]
+
+gateway:
+  # Off for a release that only joins another cluster's workers to the same Redis and Slack app.
+  enabled: true
+  replicas: 2
+  resources:
+    requests: { cpu: 50m, memory: 160Mi }
+    limits: { memory: 320Mi }
+
+worker:
+  replicas: 2
+  resources:
+    requests: { cpu: 200m, memory: 400Mi }
+    limits: { memory: 1200Mi }
+  # For a private CA of the controller manager or Redis.
+  extraEnv: []
+  extraVolumes: []
+  extraVolumeMounts: []
+
+nodeSelector: {}
+tolerations: []
+priorityClassName: ""
+
+redis:
+  # The bundled Redis. Switch it off to use redis.external.
+  enabled: true
+  image: redis:8.2-alpine
+  # Holds REDIS_PASSWORD. Empty generates one, which only `helm install` and `helm upgrade` keep stable.
+  existingSecret: ""
+  storage: 1Gi
+  storageClassName: ""
+  resources:
+    requests: { cpu: 50m, memory: 64Mi }
+    limits: { memory: 512Mi }
+  external:
+    # redis:// or rediss://, without the password.
+    url: ""
+    # May hold REDIS_PASSWORD, REDIS_SENTINEL_PASSWORD and ca.crt.
+    existingSecret: ""
+    # Set when that Secret holds ca.crt.
+    privateCa: false
+    sentinels: []
+    sentinelName: mymaster
+
+networkPolicy:
+  enabled: true
+  # Who may reach the bot's port, as NetworkPolicy peers. Empty means any namespace.
+  from: []
+
+serviceMonitor:
+  enabled: false
+  labels: {}
+
+ingress:
+  # For http mode. It exposes /slack/events and nothing else.
+  enabled: false
+  className: ""
+  host: ""
+  tlsSecret: ""
+  annotations: {}

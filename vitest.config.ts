@@ -1,0 +1,14 @@
+import { defineConfig } from 'vitest/config';
+
+const left = process.env.KUBETRIAGE_TESTS_LEFT_OUT?.split(',') ?? [];
+
+export default defineConfig({
+  test: {
+    include: ['test/**/*.test.ts'],
+    exclude: left.filter(Boolean),
+    // Each lab suite runs a control plane of its own.
+    maxWorkers: 2,
+    testTimeout: 120_000,
+    hookTimeout: 180_000,
+  },
+});
