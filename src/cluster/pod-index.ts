@@ -14,6 +14,20 @@ class SetMap<Key> extends Map<Key, Set<Pod>> {
   }
 }
 
+const ANY_NAMESPACE = '*';
+
+function linkWithin<Key>(
+  index: Map<string, SetMap<Key>>,
+  namespace: string,
+  key: Key,
+  pod: Pod,
+  linked: boolean,
+): void {
+  const inner = getOrMake(index, namespace, () => new SetMap());
+  inner.link(key, pod, linked);
+  if (inner.size === 0) index.delete(namespace);
+}
+
 function ownerKey(namespace: string | undefined, { kind, name }: ObjectRef): string {
   return `${namespace}/${kind}/${name}`;
 }
@@ -22,8 +36,8 @@ function ownerKey(namespace: string | undefined, { kind, name }: ObjectRef): str
 export class PodIndex {
   readonly unscheduled = new Set<Pod>();
   readonly nominated = new Set<Pod>();
-  /** Placed pods by their anti-affinity terms, which replicas share. */
-  readonly repelling = new SetMap<readonly PodTerm[]>();
+  /** Placed pods by the namespace that their anti-affinity is aimed at, then by its terms, which replicas share. */
+  readonly #repelling = new Map<string, SetMap<readonly PodTerm[]>>();
   readonly #byNode = new Map<string, readonly Pod[]>();
   readonly #byOwner = new SetMap<string>();
   /** By namespace, then by shared label set, so that a selector is tried once for all replicas. */
@@ -43,6 +57,11 @@ export class PodIndex {
     return [...(this.#byOwner.get(ownerKey(owner.namespace, owner)) ?? [])];
   }
 
+  /** The anti-affinity terms that may be aimed at a namespace, with the pods that carry them. */
+  repelling(namespace: string): [readonly PodTerm[], Iterable<Pod>][] {
+    return [...(this.#repelling.get(namespace) ?? []), ...(this.#repelling.get(ANY_NAMESPACE) ?? [])];
+  }
+
   namespaces(): Iterable<string> {
     return this.#byLabels.keys();
   }
@@ -56,9 +75,7 @@ export class PodIndex {
   }
 
   #link(pod: Pod, linked: boolean): void {
-    const cohorts = getOrMake(this.#byLabels, pod.namespace, () => new SetMap());
-    cohorts.link(pod.labels, pod, linked);
-    if (cohorts.size === 0) this.#byLabels.delete(pod.namespace);
+    linkWithin(this.#byLabels, pod.namespace, pod.labels, pod, linked);
     if (pod.owner) this.#byOwner.link(ownerKey(pod.namespace, pod.owner), pod, linked);
     if (isUnscheduled(pod)) {
       this.unscheduled[linked ? 'add' : 'delete'](pod);
@@ -69,6 +86,10 @@ export class PodIndex {
     const after = linked ? before.concat(pod) : before.filter((other) => other !== pod);
     if (after.length > 0) this.#byNode.set(pod.nodeName, after);
     else this.#byNode.delete(pod.nodeName);
-    if (pod.spec.antiAffinity.length > 0) this.repelling.link(pod.spec.antiAffinity, pod, linked);
+    const terms = pod.spec.antiAffinity;
+    const aimedAt = terms.some((term) => term.namespaceSelector)
+      ? [ANY_NAMESPACE]
+      : terms.flatMap((term) => term.namespaces);
+    for (const namespace of aimedAt) linkWithin(this.#repelling, namespace, terms, pod, linked);
   }
 }

@@ -88,7 +88,11 @@ export class Fit {
     // The pod must fit both with the nominees and without them, since they may never come.
     const crowded = this.#world.attempt(() => {
       for (const nominee of nominees) this.#world.place(nominee, node);
-      return run(prepare(this.#pod, this.#world, []), node);
+      // A filter that had nothing to test is skipped, even if a nominee would give it something.
+      const active = prepare(this.#pod, this.#world, []).filter(({ plugin }) =>
+        this.#prepared.some((first) => first.plugin === plugin),
+      );
+      return run(active, node);
     });
     const causes = new Set(crowded.obstacles.map(({ cause }) => cause));
     return {

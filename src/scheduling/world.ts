@@ -67,10 +67,11 @@ export class World {
     return placed;
   }
 
-  /** Each set of anti-affinity terms in use, with the pods that carry it. */
-  *repelling(): Iterable<[readonly PodTerm[], Iterable<Pod>]> {
-    yield* this.view.pods.repelling;
-    for (const pod of this.#newcomers.keys()) yield [pod.spec.antiAffinity, [pod]];
+  /** The anti-affinity terms that may be aimed at a namespace, with the pods that carry them. */
+  repelling(namespace: string): [readonly PodTerm[], Iterable<Pod>][] {
+    const found = this.view.pods.repelling(namespace);
+    for (const pod of this.#newcomers.keys()) found.push([pod.spec.antiAffinity, [pod]]);
+    return found;
   }
 
   namespaceLabels(name: string): Labels {

@@ -3,7 +3,7 @@ import { isDaemon, type Pod } from '../../cluster/objects/pod.js';
 import { describeSelector, holds, labelOf } from '../../cluster/selector.js';
 import { largestGroups, maxBy, present, sum, unique } from '../../report/collections.js';
 import { nameOf } from '../../report/report.js';
-import { amount, amountOf, capitalised, list, resourceName } from '../../report/words.js';
+import { amount, amountOf, capitalised, list, number, resourceName } from '../../report/words.js';
 import { placedMatching } from '../../scheduling/filters/inter-pod-affinity.js';
 import { isPassingTaint } from '../../scheduling/new-node.js';
 import type { Cause, Obstacle, ObstacleOf } from '../../scheduling/obstacle.js';
@@ -80,7 +80,11 @@ function shortage({ pod, world, hits, where }: Scene<'insufficient-resource'>): 
     }
     const scattered =
       totalFree >= wanted && `There is room in total (${amountOf(resource, totalFree)} free), but on no one node.`;
-    const phrase = `${asks}, and at most ${amount(resource, mostFree)} is free${place}`;
+    const free = amount(resource, mostFree);
+    const phrase =
+      short.length === 1
+        ? `${asks}, and ${short[0].node.name} has ${free} free`
+        : `${asks}, and ${short.length === world.nodes.length ? 'no node' : `none of ${number(short.length)} nodes`} has more than ${free} free`;
     return { phrase, details: present([origin, scattered]), kinship: resource };
   });
   return {

@@ -1,6 +1,7 @@
 import { parseFlags } from '../../cluster/command-line.js';
 import type { Provider } from '../../cluster/objects/node.js';
 import { AUTOSCALER_STATUS } from '../../cluster/objects/on-demand.js';
+import type { Workload } from '../../cluster/objects/workload.js';
 import { parseDuration } from '../../cluster/quantity.js';
 import type { ClusterView } from '../../cluster/view.js';
 import { nameOf } from '../../report/report.js';
@@ -53,8 +54,8 @@ interface Installed {
   flags: [string, string][];
 }
 
-export function installedAutoscaler(view: ClusterView): Installed | undefined {
-  for (const deployment of view.all('Deployment')) {
+function findInstalled(deployments: Workload[]): Installed | null {
+  for (const deployment of deployments) {
     const container = deployment.template.spec.containers.find(({ image }) =>
       /(^|\/)cluster-autoscaler(-\w+)?([:@]|$)/.test(image),
     );
@@ -66,7 +67,11 @@ export function installedAutoscaler(view: ClusterView): Installed | undefined {
         flags: parseFlags(container.commandLine),
       };
   }
-  return undefined;
+  return null;
+}
+
+function installedAutoscaler(view: ClusterView): Installed | undefined {
+  return view.derived('Deployment', findInstalled) ?? undefined;
 }
 
 export function statusLocation(view: ClusterView): { namespace: string; name: string } {

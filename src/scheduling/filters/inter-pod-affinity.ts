@@ -1,6 +1,7 @@
 import type { Pod } from '../../cluster/objects/pod.js';
 import type { PodTerm } from '../../cluster/objects/pod-spec.js';
 import { labelOf, matches } from '../../cluster/selector.js';
+import { present } from '../../report/collections.js';
 import { allOf, type Filter, type NodeTest } from '../obstacle.js';
 import type { Placed, World } from '../world.js';
 
@@ -43,8 +44,9 @@ function attraction(pod: Pod, world: World): NodeTest[] {
   });
 }
 
-function repulsion(term: PodTerm, others: Placed[], theirs: boolean): NodeTest {
+function repulsion(term: PodTerm, others: Placed[], theirs: boolean): NodeTest | undefined {
   const domains = byDomain(others, term);
+  if (theirs && domains.size === 0) return undefined;
   return (node, found) => {
     const other = domains.get(labelOf(node.labels, term.topologyKey));
     if (other) found.push({ cause: 'pod-anti-affinity', term, other, theirs });
@@ -54,12 +56,12 @@ function repulsion(term: PodTerm, others: Placed[], theirs: boolean): NodeTest {
 export const interPodAffinity: Filter = {
   plugin: 'InterPodAffinity',
   prepare(pod, world) {
-    const tests = attraction(pod, world);
+    const tests: (NodeTest | undefined)[] = attraction(pod, world);
     for (const term of pod.spec.antiAffinity) tests.push(repulsion(term, placedMatching(term, world), false));
-    for (const [terms, carriers] of world.repelling()) {
+    for (const [terms, carriers] of world.repelling(pod.namespace)) {
       for (const term of terms)
         if (selects(term, pod, world)) tests.push(repulsion(term, world.locate(carriers), true));
     }
-    return allOf(tests);
+    return allOf(present(tests));
   },
 };

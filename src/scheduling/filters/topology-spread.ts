@@ -21,24 +21,28 @@ function isCounted(spec: PodSpec, constraint: SpreadConstraint, node: Node): boo
   );
 }
 
-function domainsOf(spec: PodSpec, constraint: SpreadConstraint, world: World): Domains {
-  const group = (nodes: readonly Node[]): Domains =>
+/** The domains that have a node which counts. */
+function* domainsOf(spec: PodSpec, constraint: SpreadConstraint, world: World): Iterable<string> {
+  const { topologyKey, honoursAffinity, honoursTaints } = constraint;
+  const group = (nodes: Iterable<Node>): Domains =>
     groupBy(
-      nodes.filter((node) => isCounted(spec, constraint, node)),
-      (node) => node.labels[constraint.topologyKey] ?? '',
+      [...nodes].filter((node) => isCounted(spec, constraint, node)),
+      (node) => node.labels[topologyKey] ?? '',
     );
-  if (world.addedNodes.size > 0) return group([...world.nodes, ...world.addedNodes.values()]);
   const key = JSON.stringify([
-    constraint.topologyKey,
-    spec.spread.map(({ topologyKey }) => topologyKey),
-    constraint.honoursAffinity && [spec.nodeSelector, spec.nodeAffinity],
-    constraint.honoursTaints && spec.tolerations,
+    topologyKey,
+    spec.spread.map((other) => other.topologyKey),
+    honoursAffinity && [spec.nodeSelector, spec.nodeAffinity],
+    honoursTaints && spec.tolerations,
   ]);
-  return getOrMake(
+  const known = getOrMake(
     getOrMake(knownDomains, world.nodes, () => new Map()),
     key,
     () => group(world.nodes),
   );
+  const added = group(world.addedNodes.values());
+  yield* added.keys();
+  for (const [domain, nodes] of known) if (!added.has(domain) && nodes.some((node) => world.has(node))) yield domain;
 }
 
 function selectorOf(pod: Pod, { selector, matchLabelKeys }: SpreadConstraint): Selector {
@@ -50,15 +54,13 @@ function selectorOf(pod: Pod, { selector, matchLabelKeys }: SpreadConstraint): S
 }
 
 function emptiestOf(
-  domains: Domains,
+  domains: Iterable<string>,
   counts: Map<string, number>,
   minDomains: number,
-  world: World,
 ): Pick<Skew, 'emptiest' | 'domains'> {
   let emptiest: Skew['emptiest'];
   let seen = 0;
-  for (const [domain, nodes] of domains) {
-    if (!nodes.some((node) => world.has(node))) continue;
+  for (const domain of domains) {
     const count = counts.get(domain) ?? 0;
     if (!emptiest || count < emptiest.count) emptiest = { domain, count };
     if (++seen >= minDomains && emptiest.count === 0) break;
@@ -77,7 +79,7 @@ function prepareConstraint(pod: Pod, constraint: SpreadConstraint, world: World)
     const domain = node.labels[topologyKey] ?? '';
     counts.set(domain, (counts.get(domain) ?? 0) + 1);
   }
-  const floor = emptiestOf(domainsOf(pod.spec, constraint, world), counts, minDomains, world);
+  const floor = emptiestOf(domainsOf(pod.spec, constraint, world), counts, minDomains);
   const itself = matches(selector, pod.labels) ? 1 : 0;
   return (node, found) => {
     const domain = labelOf(node.labels, topologyKey);
