@@ -33,7 +33,12 @@ const pageSchema = z.object({
 });
 export type Page = z.infer<typeof pageSchema>;
 
-const PAGE_SIZE = 250;
+const SMALLEST_PAGE = 500;
+/** Parsing a page blocks the event loop, and an ack must not wait long. */
+const LARGEST_PAGE = 1200;
+const EARLY_TOKEN = /^\{[^{]*"metadata":\{[^{}]*"continue":"([\w=-]+)"/;
+/** Each watched kind holds one. A burst of questions shares the rest, and so opens no flood of TLS sessions. */
+const MOST_SOCKETS = 48;
 const LOOPBACK = /^(localhost|127\.|\[::1\])/;
 
 /**
@@ -56,7 +61,10 @@ export class ApiClient {
     await this.#config.applyToHTTPSOptions(options);
     const identity = String(options.cert);
     if (this.#pool?.identity !== identity) {
-      this.#pool = { identity, agent: Object.assign(options.agent as Agent, { keepAlive: true }) };
+      this.#pool = {
+        identity,
+        agent: Object.assign(options.agent as Agent, { keepAlive: true, maxSockets: MOST_SOCKETS }),
+      };
     }
     return { ...options, agent: this.#pool.agent };
   }
@@ -81,17 +89,26 @@ export class ApiClient {
 
   /** Lists in pages, fetching the next while the caller works on this one. */
   async *pages(endpoint: Endpoint, namespace?: string, call: Call = {}): AsyncGenerator<Page> {
-    const fetchPage = async (token?: string): Promise<Page> => {
-      const query = { limit: String(PAGE_SIZE), ...call.query, continue: token };
-      return pageSchema.parse(await this.json(pathOf(endpoint, { namespace }), { timeout: 60_000, ...call, query }));
+    const fetchPage = (token: string | undefined, size: number): Promise<string> => {
+      const query = { limit: String(size), ...call.query, continue: token };
+      const fetching = this.text(pathOf(endpoint, { namespace }), { timeout: 60_000, ...call, query });
+      // A failure is thrown where the page is awaited, not left unhandled meanwhile.
+      fetching.catch(() => {});
+      return fetching;
     };
-    let next: Promise<Page> | undefined = fetchPage();
+    let size = SMALLEST_PAGE;
+    let next: Promise<string> | undefined = fetchPage(undefined, size);
     while (next) {
-      const page: Page = await next;
-      next = page.metadata.continue ? fetchPage(page.metadata.continue) : undefined;
-      // A failure is thrown by the await above, not left unhandled meanwhile.
-      next?.catch(() => {});
-      if (next) await sleep(0);
+      const text: string = await next;
+      // The token comes before the items, so the server can work while this page is parsed.
+      const early: string | undefined = EARLY_TOKEN.exec(text.slice(0, 2000))?.[1];
+      next = early ? fetchPage(early, size) : undefined;
+      if (early) await sleep(0);
+      const page = pageSchema.parse(JSON.parse(text));
+      const { continue: token, remainingItemCount = 0 } = page.metadata;
+      if (token && !early) next = fetchPage(token, size);
+      // etcd counts all the remaining keys for each page, so a long list needs fewer, larger ones.
+      size = Math.max(size, Math.min(LARGEST_PAGE, Math.round(remainingItemCount / 100)));
       yield page;
     }
   }

@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { setFlagsFromString } from 'node:v8';
 import { z } from 'zod';
 import { maxBy } from '../report/collections.js';
 import { messageOf, NoAnswer } from '../report/no-answer.js';
@@ -37,6 +38,8 @@ export class LiveCluster implements ClusterSource {
   #attempted = false;
 
   constructor(connection: Connection, progress?: Progress) {
+    // Listing makes far more garbage than it keeps. Left alone, V8 lets the heap grow to four times what is live.
+    setFlagsFromString('--heap-growing-percent=30');
     this.api = new ApiClient(loadKubeconfig(connection));
     this.#reflectors = KINDS.map((kind) => new Reflector(kind, this.api, this.view, progress));
     setMaxListeners(0, this.#stopping.signal);

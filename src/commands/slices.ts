@@ -9,13 +9,14 @@ let queue: Promise<unknown> = Promise.resolve();
 /** Runs a long check in slices, leaving room between them for acks, locks and short questions. */
 export async function inSlices<Result>(steps: Steps<Result>): Promise<Result> {
   for (;;) {
+    // The first slice waits its turn too, or a burst of short questions would run as one long block.
+    queue = queue.then(() => nextTurn());
+    await queue;
     const end = performance.now() + SLICE_MILLISECONDS;
     do {
       const step = steps.next();
       if (step.done) return step.value;
     } while (performance.now() < end);
-    queue = queue.then(() => nextTurn());
-    await queue;
   }
 }
 

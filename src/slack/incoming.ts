@@ -27,11 +27,8 @@ const MOST_CHARACTERS = 8000;
 
 /** All the words of a message, from its text, attachments and blocks. Addresses name the sender, so they go. */
 export function wordsOfMessage(message: unknown): string {
-  return unwrap(
-    proseIn(message)
-      .join('\n')
-      .slice(0, 4 * MOST_CHARACTERS),
-  )
-    .replace(/https?:\/\/\S+/g, ' ')
-    .slice(0, MOST_CHARACTERS);
+  const prose = proseIn(message)
+    .join('\n')
+    .slice(0, 4 * MOST_CHARACTERS);
+  return unwrap(prose.replace(/https?:\/\/[^\s|>/]*\/[^\s|>]*/g, 'http:')).slice(0, MOST_CHARACTERS);
 }

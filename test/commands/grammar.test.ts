@@ -1,0 +1,93 @@
+import * as fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { parseCommand } from '../../src/commands/grammar.js';
+import { formatRequest } from '../../src/commands/request.js';
+import { readTyped } from '../../src/gateway/typed.js';
+import { NoAnswer } from '../../src/report/no-answer.js';
+
+test.each([
+  'why-pending web-1 -n shop',
+  'why-pending -nshop web-1',
+  '-n shop why-pending web-1',
+  'why-pending web-1 --namespace=shop',
+  'why-pending shop/web-1',
+  'why-pending web-1 —namespace shop',
+  'why-pending web‑1 –n shop',
+  'Why-Pending “web-1” -n ‘shop’',
+  '`why-pending web-1 -n shop`',
+  'why-pending\u00a0*web-1*\u200b -n _shop_?',
+  '<@U0BOT>\u00a0why pending web-1 -n shop',
+])('%s reads as the clean command', (text) => {
+  expect(readTyped(text)).toEqual({ request: { command: 'why-pending', name: 'web-1', namespace: 'shop' } });
+});
+
+test.each([
+  ['why po web', { kind: 'Pod', name: 'web' }],
+  ['why deployments.apps/web -A', { kind: 'Deployment', name: 'web', allNamespaces: true }],
+  ['why sts shop/db --cluster Prod', { kind: 'StatefulSet', namespace: 'shop', name: 'db', cluster: 'prod' }],
+  [
+    'why no/<http://ip-10-0-1-2.ec2.internal|ip-10-0-1-2.ec2.internal>',
+    { kind: 'Node', name: 'ip-10-0-1-2.ec2.internal' },
+  ],
+  ['why node', { name: 'node' }],
+  ['triage shop', { command: 'triage', namespace: 'shop' }],
+])('%s', (text, request) => {
+  expect(readTyped(text).request).toMatchObject(request);
+});
+
+test.each([
+  ['why-pendign web', /Did you mean: why-pending web/],
+  ['scale-down', /Did you mean: why-no-scale-down/],
+  ['why a b c', /Name one object/],
+  ['why web --force', /Unknown flag --force/],
+  ['why $(reboot)', /not a valid name/],
+  ['why a/web -n b', /Two namespaces/],
+  ['triage -n', /namespace name is missing/],
+  ['capacity --max-pods many', /whole number/],
+  ['x'.repeat(4001), /over 4,000 characters/],
+])('refusal %#', (text, cause) => {
+  expect(() => readTyped(text)).toThrow(cause);
+});
+
+test('prose is kept for matching, with credentials masked', () => {
+  expect(readTyped('checkout is slow, password=hunter2')).toEqual({ prose: 'checkout is slow, password=[masked]' });
+});
+
+test('no text crashes the parser, and what it accepts prints back to itself', () => {
+  const words = fc.constantFrom(
+    'why',
+    'hpa',
+    'triage',
+    'capacity',
+    'pod',
+    'ns/',
+    'a/b',
+    'web',
+    '-n',
+    '--cluster',
+    '-A',
+    '—',
+    '=',
+    '/',
+    '<',
+    '|',
+    '>',
+    'constructor',
+    '__proto__',
+  );
+  const text = fc
+    .array(fc.oneof({ arbitrary: words, weight: 5 }, fc.string({ unit: 'binary' })), { maxLength: 6 })
+    .map((parts) => parts.join(' '));
+  fc.assert(
+    fc.property(text, (typed) => {
+      let request;
+      try {
+        request = readTyped(typed).request;
+      } catch (error) {
+        expect(error).toBeInstanceOf(NoAnswer);
+      }
+      if (request) expect(formatRequest(parseCommand(formatRequest(request)))).toBe(formatRequest(request));
+    }),
+    { seed: 1, numRuns: 3000 },
+  );
+});

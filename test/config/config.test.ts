@@ -1,0 +1,41 @@
+import { expect, test } from 'vitest';
+import { visibleNamespaces } from '../../src/config/access.js';
+import { loadConfig } from '../../src/config/config.js';
+import { writeScratch } from '../lab/bot.js';
+
+const load = (text: string) => loadConfig(writeScratch('config.yaml', text));
+
+test('without settings there is one cluster, and nobody can approve', async () => {
+  expect(await load('# nothing\n')).toMatchObject({
+    clusters: [{ name: 'default' }],
+
+    remediation: { approvers: [], expiresAfter: 900_000 },
+  });
+});
+
+test.each([
+  ['remediation: {approvers: [someone]}', /remediation.approvers\[0\]: expected a user id/],
+  ['remediation: {expiresAfter: 15}', /remediation.expiresAfter: expected a duration/],
+  ['acess: []', /Unrecognized key: "acess"/],
+  [
+    'clusters: [{name: a, controllerManager: {url: "http://x"}}]',
+    /clusters\[0\].controllerManager.url\[0\]: expected an https URL/,
+  ],
+  ['clusters: [{name: a}, {name: A}]', /named twice/],
+  ['clusters: [', /Cannot read .*config.yaml/],
+  ['- a', /Bad setting/],
+])('%s is refused by name', async (text, cause) => {
+  await expect(load(text)).rejects.toThrow(cause);
+});
+
+test('access rules add up, and what none allows is refused', async () => {
+  const config = await load('access:\n- {channels: [C1], namespaces: [shop-*]}\n- {users: [U2], clusters: [prod]}');
+  const seen = (user: string, channel: string, cluster: string) =>
+    visibleNamespaces(config, { user, channel }, cluster);
+  expect([seen('U1', 'C1', 'prod'), seen('U2', 'C1', 'prod'), seen('U2', 'C9', 'dev')]).toEqual([
+    ['shop-*'],
+    ['shop-*', '*'],
+    [],
+  ]);
+  expect(visibleNamespaces(await load('access:\n'), { user: 'U1', channel: 'C1' }, 'default')).toEqual([]);
+});

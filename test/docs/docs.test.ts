@@ -1,0 +1,53 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { expect, test } from 'vitest';
+import { parse } from 'yaml';
+import { parseConfig } from '../../src/config/config.js';
+import { FINDINGS_PAGE, findingsPage } from './findings.js';
+
+test('the findings page is current (npm run docs)', () => {
+  expect(readFileSync(FINDINGS_PAGE, 'utf8')).toBe(findingsPage());
+});
+
+test("the configuration page's example is a valid config", () => {
+  const [, example] = /```yaml\n([\s\S]*?)```/.exec(readFileSync('docs/configuration.md', 'utf8'));
+  expect(parseConfig(parse(example)).clusters[0].name).toBe('prod');
+});
+
+/** As the architecture page lists them. */
+const LAYERS = [
+  'cli',
+  'service',
+  'gateway',
+  'worker',
+  'doctor',
+  'jobs',
+  'slack',
+  'remediation',
+  'store',
+  'commands',
+  'checks',
+  'scheduling',
+  'cluster config',
+  'report',
+];
+
+test('imports point down the layers, and checks import nothing that does I/O', () => {
+  const layerOf = (file: string) => LAYERS.findIndex((layer) => layer.split(' ').includes(file.split('/')[0]));
+  const breaches = readdirSync('src', { recursive: true })
+    .filter((file) => file.endsWith('.ts'))
+    .flatMap((file) =>
+      [...readFileSync(join('src', file), 'utf8').matchAll(/^import (type )?[^;]*?from '([^']+)';/gm)]
+        .filter(([, typeOnly, path]) => {
+          const target = path.startsWith('.') ? join(dirname(file), path) : undefined;
+          const doesIo = /^node:(?!util)|^cluster\/(api|http|live|dump|read-text|kubeconfig|metrics)/.test(
+            target ?? path,
+          );
+          return (
+            (target && layerOf(target) < layerOf(file)) || (/^(checks|scheduling)\//.test(file) && !typeOnly && doesIo)
+          );
+        })
+        .map(([, , path]) => `${file} imports ${path}`),
+    );
+  expect(breaches).toEqual([]);
+});

@@ -1,0 +1,89 @@
+import { Dump } from '../../src/cluster/dump.js';
+import { answer } from '../../src/commands/answer.js';
+import { parseCommand } from '../../src/commands/grammar.js';
+import { parseConfig } from '../../src/config/config.js';
+import { renderText } from '../../src/report/text.js';
+import { object, ownedBy, pod, runningStatus, workload } from '../lab/objects.js';
+
+export const NOW = Date.parse('2026-03-01T12:00:00Z');
+export const ago = (minutes: number) => new Date(NOW - minutes * 60_000).toISOString();
+
+export function settingOf(objects, { cluster = {}, visible = ['*'], history = undefined } = {}) {
+  const clock = object('v1', 'Namespace', 'default', { metadata: { creationTimestamp: ago(0) } });
+  const source = new Dump().add(JSON.parse(JSON.stringify([clock, ...objects.flat(3)])));
+  return {
+    source,
+    visible,
+    history,
+    placements: true,
+    cluster: parseConfig({ clusters: [{ name: 'test', ...cluster }] }).clusters[0],
+  };
+}
+
+/** Answers a command from objects, on a fixed clock. `problems` are the ids above info. */
+export async function ask(command: string, objects, options = {}) {
+  const report = await answer(parseCommand(command), settingOf(objects, options));
+  return {
+    ...report,
+    text: renderText(report),
+    ids: report.findings.map(({ id }) => id),
+    problems: report.findings.filter(({ severity }) => severity !== 'info').map(({ id }) => id),
+    fixes: report.findings.flatMap(({ fixes }) => fixes),
+  };
+}
+
+export function running(id: string, nodeName: string, { status = {}, metadata = {}, ...options } = {}) {
+  const made = pod(id, { nodeName, metadata: { creationTimestamp: ago(600), ...metadata }, ...options });
+  return { ...made, status: { ...runningStatus(made.spec, ago(600)), ...status } };
+}
+
+export function unschedulable(id: string, { message = '', ...options } = {}) {
+  const conditions = [
+    { type: 'PodScheduled', status: 'False', reason: 'Unschedulable', message, lastTransitionTime: ago(5) },
+  ];
+  return pod(id, { metadata: { creationTimestamp: ago(5) }, status: { phase: 'Pending', conditions }, ...options });
+}
+
+/** A Deployment, its ReplicaSet, and a pod on each of the nodes. An undefined node makes a Pending pod. */
+export function app(id: string, nodes: (string | undefined)[], { pods = {}, deployment = {}, ...spec } = {}) {
+  const name = id.split('/')[1];
+  const status = { readyReplicas: nodes.filter(Boolean).length, updatedReplicas: nodes.length };
+  const options = { labels: { app: name }, owner: `ReplicaSet/${name}-7d9f8`, ...spec, ...pods };
+  return [
+    workload('Deployment', id, { replicas: nodes.length, status, ...spec, ...deployment }),
+    workload('ReplicaSet', `${id}-7d9f8`, {
+      replicas: nodes.length,
+      metadata: { ownerReferences: ownedBy('Deployment', name) },
+      ...spec,
+    }),
+    ...nodes.map((node, index) =>
+      node ? running(`${id}-7d9f8-${index}`, node, options) : unschedulable(`${id}-7d9f8-${index}`, options),
+    ),
+  ];
+}
+
+let events = 0;
+
+export function event(
+  kind: string,
+  id: string,
+  reason: string,
+  message: string,
+  { first = 5, last = 1, count = 1, source = 'test' } = {},
+) {
+  const [name, namespace] = id.split('/').reverse();
+  const times = { firstTimestamp: ago(first), lastTimestamp: ago(last) };
+  return object('v1', 'Event', `${namespace ?? 'default'}/event-${++events}`, {
+    involvedObject: { kind, namespace, name },
+    reason,
+    message,
+    count,
+    source: { component: source },
+    ...times,
+  });
+}
+
+export function autoscalerStatus(group: string, size: number, min: number, max: number) {
+  const status = `clusterWide:\n  health: {status: Healthy}\nnodeGroups:\n- name: ${group}\n  health: {cloudProviderTarget: ${size}, minSize: ${min}, maxSize: ${max}}\n`;
+  return object('v1', 'ConfigMap', 'kube-system/cluster-autoscaler-status', { data: { status } });
+}
