@@ -38,8 +38,6 @@ export class LiveCluster implements ClusterSource {
   #attempted = false;
 
   constructor(connection: Connection, progress?: Progress) {
-    // Listing makes far more garbage than it keeps. Left alone, V8 lets the heap grow to four times what is live.
-    setFlagsFromString('--heap-growing-percent=30');
     this.api = new ApiClient(loadKubeconfig(connection));
     this.#reflectors = KINDS.map((kind) => new Reflector(kind, this.api, this.view, progress));
     setMaxListeners(0, this.#stopping.signal);
@@ -47,6 +45,8 @@ export class LiveCluster implements ClusterSource {
 
   /** Lists everything once, and with `follow` keeps watching until `stop`. */
   start({ follow }: { follow: boolean }): this {
+    // Listing makes far more garbage than it keeps. Left alone, V8 lets the heap grow to four times what is live.
+    setFlagsFromString(`--heap-growing-percent=${follow ? 30 : 100}`);
     const { signal } = this.#stopping;
     const lists = this.#reflectors.map(async (reflector) => {
       await reflector.list(signal);

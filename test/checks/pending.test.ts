@@ -48,6 +48,14 @@ describe('the cause', () => {
     );
   });
 
+  test('blames only the selector when it matches no node', async () => {
+    const report = await why([node('a', { pods: 0 }), tainted('b')], { nodeSelector: { pool: 'x' } });
+    expect([report.summary, report.problems]).toEqual([
+      expect.stringMatching(/none of 2 nodes: no node matches its selector \(pool=x\)\.$/),
+      ['pending.node-affinity'],
+    ]);
+  });
+
   test('names the domain that breaks the skew, and what fills the other', async () => {
     const report = await why(
       [

@@ -97,3 +97,14 @@ export function flood({ kube }: Pick<Cluster, 'kube'>, name: string, count: numb
     ),
   );
 }
+
+/** An HPA whose status says that it is pinned at 3 and wants 6. The HPA controller must be off, or it would correct that. */
+export function pinnedHpa(id: string, more = {}) {
+  const status = {
+    currentReplicas: 3,
+    desiredReplicas: 3,
+    conditions: [{ type: 'ScalingActive', status: 'True' }],
+    currentMetrics: [{ type: 'Resource', resource: { name: 'cpu', current: { averageUtilization: 140 } } }],
+  };
+  return [deployment(id, { replicas: 3, paused: true }), hpa(id, { max: 3, status, ...more })];
+}

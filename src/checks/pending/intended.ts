@@ -20,6 +20,7 @@ export function isDeselected({ obstacles }: Verdict): boolean {
  * in which case it is itself the cause.
  */
 export function intendedNodes(pod: Pod, verdicts: Verdict[]): Verdict[] {
+  if (verdicts.every(isDeselected)) return verdicts;
   const devices = Object.keys(pod.spec.requests).filter((name) => name.includes('/') && pod.spec.requests[name]);
   const tests: ((verdict: Verdict) => boolean)[] = [
     (verdict) => !isDeselected(verdict),

@@ -55,8 +55,10 @@ export function explainUnschedulable(
       ? ` on the ${number(nodes.size)} that it may use`
       : ` on ${number(nodes.size)} of them`;
   };
-  const [lead, ...others] = blame(pod, world, intended, where);
+  const [lead, ...rest] = blame(pod, world, intended, where);
   if (!lead) return { findings: [], remedies: [] };
+  // When the selector matches nothing, the troubles of single nodes are beside the point.
+  const others = intended.every(isDeselected) ? rest.filter(({ nodes }) => nodes.size === intended.length) : rest;
   const search = searchRemedies(pod, world, verdicts, intended);
   const { advice, evidence: alternatives } = adviseOn(
     pod,
@@ -96,9 +98,10 @@ export function explainUnschedulable(
       folded: true,
     });
   const told = new Set([lead, ...others].map(({ cause }) => cause));
-  const elsewhere = blame(pod, world, background, ({ size }) => ` on ${number(size)} that it is not meant for`).filter(
-    ({ cause }) => !told.has(cause),
-  );
+  const elsewhere = [
+    ...rest,
+    ...blame(pod, world, background, ({ size }) => ` on ${number(size)} that it is not meant for`),
+  ].filter(({ cause }) => !told.has(cause));
   const findings = [
     main,
     ...others.map((other) => side(other, 'warning')),

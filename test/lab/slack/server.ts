@@ -129,7 +129,7 @@ export class SlackServer extends Workspace {
         text,
         blocks,
         thread_ts,
-        via: 'response_url',
+        via: id,
         onlyFor: response_type === 'in_channel' ? undefined : target.user,
       });
     return {};

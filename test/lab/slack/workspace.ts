@@ -33,6 +33,7 @@ export interface Posted {
   metadata?: { event_payload: { id: string } };
   /** The one user who sees it. */
   onlyFor?: string;
+  /** The `response_url` that it came through. */
   via?: string;
   file?: { name: string; content: string };
 }

@@ -1,0 +1,18 @@
+import { execFile } from 'node:child_process';
+import { promisify } from 'node:util';
+import { expect, test } from 'vitest';
+
+test('the demo plays every incident and exits 0', async () => {
+  const { stdout } = await promisify(execFile)(process.execPath, ['--import', 'tsx', 'test/demo/main.ts']);
+  for (const words of [
+    '8 by system pods',
+    '1.2 CPU short',
+    'is flapping',
+    'It has cleared',
+    'Undone',
+    'Nothing blocks cache-1 now',
+    'its own client rate limit',
+  ]) {
+    expect(stdout).toContain(words);
+  }
+});

@@ -1,0 +1,9 @@
+import { expect, test } from 'vitest';
+import { runFaultSuite } from '../faults/suite.js';
+
+test('nothing is lost or doubled while each fault strikes once', { timeout: 400_000 }, async () => {
+  const { failures, commands, writes } = await runFaultSuite({ commands: 100, approvals: 20, seconds: 24 });
+  expect(Object.entries(failures).filter(([, count]) => count !== 0)).toEqual([]);
+  expect(commands.accepted).toBeGreaterThan(20);
+  expect(writes.made).toBe(20);
+});

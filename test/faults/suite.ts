@@ -1,0 +1,167 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Ledger } from '../../src/remediation/ledger.js';
+import { groupBy } from '../../src/report/collections.js';
+import { startApiProxy } from '../lab/api-proxy.js';
+import { startBot } from '../lab/bot.js';
+import { ControlPlane } from '../lab/control-plane.js';
+import { Dice } from '../lab/dice.js';
+import { CONFIG } from '../lab/lab.js';
+import { namespace, node, pod, times } from '../lab/objects.js';
+import { until } from '../lab/processes.js';
+import { startRedis } from '../lab/redis.js';
+import { pinnedHpa } from '../lab/scenarios.js';
+import { SlackSimulator } from '../lab/slack/simulator.js';
+import { buttonsOf, textOf, USERS } from '../lab/slack/workspace.js';
+
+const QUESTIONS = ['why-pending stuck', 'triage', 'capacity', 'why-pending absent', 'why-no-scale-down'];
+/** Of all calls to Slack. */
+const SLACK_FAULT_SHARE = 0.06;
+const SECONDS_BETWEEN_FAULTS = 4;
+
+const has = (message, action: string) => buttonsOf(message).some(({ action_id }) => action_id.startsWith(action));
+
+/** Diagnose, propose and approve, trying again as a person does when Slack or the bot says that it did not work. */
+async function seekApproval(slack: SlackSimulator, name: string, approver) {
+  const channel = `C${name.toUpperCase()}`;
+  const here = () => slack.messages.filter((message) => message.channel === channel);
+  const insist = async (act: () => Promise<{ acked: boolean }>, done: () => unknown) => {
+    while (!done()) {
+      const seen = here().length;
+      const failed = () =>
+        here()
+          .slice(seen)
+          .some((message) => message.onlyFor || /unreachable|still loading/.test(textOf(message)));
+      if ((await act()).acked) await until(`a reply about ${name}`, () => done() || failed(), 600);
+      if (!done()) await sleep(1000);
+    }
+    return done();
+  };
+  const answer = await insist(
+    () => slack.command(`hpa ${name}`, { channel }),
+    () => here().find((message) => has(message, 'fix.propose')),
+  );
+  const card = await insist(
+    () => slack.click(answer, 'fix.propose'),
+    () => here().find((message) => has(message, 'fix.approve')),
+  );
+  const original = structuredClone(card);
+  const refused = () => here().some((message) => /someone else must approve/.test(textOf(message)));
+  await insist(
+    () => slack.click(original, 'fix.approve', approver),
+    () => refused() || !has(card, 'fix.approve'),
+  );
+  return card;
+}
+
+/** Two gateways and two workers, as real processes, under every fault in turn. */
+export async function runFaultSuite({ commands, approvals, seconds, seed = 1 }) {
+  const dice = new Dice(seed);
+  const [plane, redis, slack] = await Promise.all([ControlPlane.start(), startRedis(), SlackSimulator.start()]);
+  const proxy = await startApiProxy(plane);
+  // One more in every ten is "approved" only by its own requester, and must not be written.
+  const names = times(approvals + Math.ceil(approvals / 10), (index) => `app${index}`);
+  await plane.kube.create(namespace('shop'), node('a'), pod('shop/stuck', { cpu: '9' }));
+  await plane.kube.inParallel(names, (name) => plane.kube.create(pinnedHpa(`shop/${name}`)));
+  const config = { ...CONFIG, remediation: { ...CONFIG.remediation, expiresAfter: '1h' } };
+  const [gateways, workers] = await Promise.all(
+    ['gateway', 'worker'].map((role) =>
+      Promise.all(times(2, () => startBot({ slack, redis, kubeconfig: proxy.kubeconfig, config, role }))),
+    ),
+  );
+
+  const restart = (component) =>
+    component
+      .stop()
+      .then(() => sleep(500))
+      .then(() => component.start());
+  const faults = {
+    'worker killed': () => restart(dice.pick(...workers)),
+    'gateway killed': () => restart(dice.pick(...gateways)),
+    'Redis killed': () => restart(redis.server),
+    'watches cut': () => proxy.cutWatches(),
+    'API server killed': () => restart(plane.apiServer),
+    'socket dropped': () => dice.pick(...slack.sockets.clients)?.terminate(),
+  };
+  const injected = {};
+  const note = (name: string) => Object.assign(injected, { [name]: (injected[name] ?? 0) + 1 }) && name;
+  // At Slack's real 50 updates a minute, the run would measure that limit for an hour.
+  slack.api.retryAfter = () => undefined;
+  slack.fault = (method) =>
+    !/^(auth|apps)/.test(method) && dice.chance(SLACK_FAULT_SHARE)
+      ? note(dice.pick('429', '500', '500-after', 'timeout', 'timeout-after'))
+      : undefined;
+  const chaos = async () => {
+    const kinds = Object.keys(faults);
+    for (let round = 0; round < seconds / SECONDS_BETWEEN_FAULTS; round++) {
+      await Promise.all([
+        sleep(SECONDS_BETWEEN_FAULTS * 1000),
+        sleep(dice.int(2000)).then(() => faults[note(kinds[round % kinds.length])]()),
+      ]);
+    }
+  };
+  const spread = (count: number, work: (index: number) => Promise<unknown>) =>
+    Promise.all(times(count, (index) => sleep((1000 * seconds * index) / count).then(() => work(index))));
+  const [acks, cards] = await Promise.all([
+    spread(commands, (index) => slack.command(QUESTIONS[index % QUESTIONS.length], { channel: `C${index}` })),
+    spread(names.length, (index) =>
+      seekApproval(slack, names[index], index < approvals ? USERS.approver : USERS.oncall),
+    ),
+    chaos(),
+  ]);
+  await until(
+    'the queue to drain',
+    async () => (await redis.client.keys('kubetriage:cluster-lab:k*')).every((key) => key.endsWith('-settle')),
+    600,
+  );
+  await plane.ready();
+
+  const audited = [];
+  for await (const entry of new Ledger(redis.client, 1e9).entries()) audited.push(entry);
+  const logged = (name: string, step: string) =>
+    audited.filter((entry) => entry.target?.name === name && entry.step === step).length;
+  const writes = groupBy(plane.writesByBot(), ({ objectRef }) => objectRef.name);
+  const changed = (await plane.kube.list('/apis/autoscaling/v2/namespaces/shop/horizontalpodautoscalers'))
+    .filter(({ spec }) => spec.maxReplicas !== 3)
+    .map(({ metadata }) => metadata.name);
+  const written = [...new Set([...writes.keys(), ...changed])];
+  const byChannel = groupBy(
+    slack.messages.filter(({ onlyFor }) => !onlyFor),
+    ({ channel }) => channel,
+  );
+  const answers = (index: number) =>
+    (byChannel.get(`C${index}`) ?? []).filter(({ text }) => !text.startsWith('Working on it')).length;
+  const accepted = acks.map(({ acked, payload }) => acked && !payload?.text);
+  const repeats = (keyOf) =>
+    [...groupBy(slack.messages.filter(keyOf), keyOf).values()].reduce((total, alike) => total + alike.length - 1, 0);
+  const figures = {
+    injected,
+    commands: {
+      sent: commands,
+      accepted: accepted.filter(Boolean).length,
+      refusedWithAReason: acks.filter(({ payload }) => payload?.text).length,
+      notAcked: acks.filter(({ acked }) => !acked).length,
+    },
+    writes: { approved: approvals, made: written.length, inApiServerLog: plane.writesByBot().length },
+    repeatedPrivateNotes: repeats(({ onlyFor, via }) => onlyFor && via),
+    failures: {
+      acceptedWithoutOneAnswer: accepted.filter((yes, index) => yes && answers(index) !== 1).length,
+      answeredAfterNothingWasQueued: acks.filter(
+        ({ payload }, index) => payload?.text?.includes('nothing was queued') && answers(index) > 0,
+      ).length,
+      duplicateMessages: repeats(({ metadata }) => metadata?.event_payload.id),
+      writesWithoutApproval: written.filter(
+        (name) => names.indexOf(name) >= approvals || logged(name, 'approved') === 0,
+      ).length,
+      writtenTwice: [...writes.values()].filter((alike) => alike.length > 1).length,
+      writesMissingFromAudit: written.filter((name) => logged(name, 'applied') !== 1).length,
+      approvedButNotWritten: approvals - written.length,
+      untrueCards: cards.filter((card, index) => textOf(card).includes('Applied') !== written.includes(names[index]))
+        .length,
+    },
+  };
+  await Promise.all([...gateways, ...workers].map((bot) => bot.stop()));
+  proxy.stop();
+  slack.stop();
+  await Promise.all([plane.stop(), redis.stop()]);
+  return figures;
+}
