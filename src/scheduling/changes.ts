@@ -17,7 +17,7 @@ export type Change =
   | { type: 'drop-host-port'; port: number }
   | { type: 'relax-pod-affinity' }
   | { type: 'relax-anti-affinity' }
-  | { type: 'relax-spread'; topologyKey: string }
+  | { type: 'relax-spread'; topologyKey: string; hasMinDomains: boolean }
   | { type: 'add-node'; like: string; pool: string; zone: string; slots?: number };
 
 const MEBIBYTE = 1024 ** 2;
@@ -67,7 +67,11 @@ export function changeFor(obstacle: Obstacle, pod: Pod, node: Node): Change | un
       // Relaxing this pod's rule does not lift the rule of pods that already run.
       return obstacle.theirs ? undefined : { type: 'relax-anti-affinity' };
     case 'topology-spread':
-      return { type: 'relax-spread', topologyKey: obstacle.constraint.topologyKey };
+      return {
+        type: 'relax-spread',
+        topologyKey: obstacle.constraint.topologyKey,
+        hasMinDomains: obstacle.constraint.minDomains > 1,
+      };
     default:
       return undefined;
   }

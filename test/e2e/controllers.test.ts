@@ -36,6 +36,7 @@ const read = async (url: string) =>
 const portOf = (url) => ({ controllerManager: { url, insecureSkipTlsVerify: true } });
 const problems = ({ findings }) =>
   findings.filter(({ severity, id }) => severity !== 'info' && id.startsWith('controllers.')).map(({ id }) => id);
+const adviceOf = ({ findings }) => findings.find(({ id }) => id.startsWith('controllers.')).advice;
 const gaps = ({ unchecked }) => unchecked.map(({ what, why }) => `${what}: ${why}`).join('\n');
 
 async function diagnose(cluster: object, command = 'controllers', kubeconfig = plane.kubeconfig) {
@@ -182,7 +183,7 @@ describe('three kinds of congestion get three causes', () => {
     ]);
     await backedUp();
     const direct = await diagnose(portOf(manager.url));
-    expect([problems(direct), direct.findings[0].advice]).toEqual([
+    expect([problems(direct), adviceOf(direct)]).toEqual([
       ['controllers.rate-limited'],
       expect.stringContaining('--kube-api-qps from 4 to 50'),
     ]);
@@ -238,7 +239,7 @@ describe('three kinds of congestion get three causes', () => {
     await restart({ ...only, 'kube-api-qps': 2000, 'kube-api-burst': 2000, 'concurrent-deployment-syncs': 1 });
     await backedUp();
     const report = await diagnose(portOf(manager.url));
-    expect([problems(report), report.findings[0].advice]).toEqual([
+    expect([problems(report), adviceOf(report)]).toEqual([
       ['controllers.queue-backlog'],
       expect.stringContaining('--concurrent-deployment-syncs from 1 to 5'),
     ]);

@@ -38,7 +38,12 @@ async function follow(change, { spec }) {
       spec.containers.find((one) => one.name === name).resources.requests[change.resource] =
         change.resource === 'cpu' ? `${value}m` : value;
   if (type === 'relax-anti-affinity' || type === 'relax-pod-affinity') spec.affinity = undefined;
-  if (type === 'relax-spread') spec.topologySpreadConstraints[0].whenUnsatisfiable = 'ScheduleAnyway';
+  if (type === 'relax-spread')
+    Object.assign(
+      spec.topologySpreadConstraints[0],
+      { whenUnsatisfiable: 'ScheduleAnyway' },
+      change.hasMinDomains && { minDomains: undefined },
+    );
   if (type === 'drop-node-affinity') spec.nodeSelector = undefined;
   if (type === 'drop-host-port') spec.containers[0].ports = undefined;
   if (type === 'uncordon') await kube.patch(poolNode(change.node, ''), { spec: { unschedulable: false } });
@@ -123,9 +128,14 @@ test('256 slots on a /23 hold 11 system and 245 user pods, and the 246th is Pend
 test('a log agent split at 110 pods, with and without a gap', async () => {
   const key = 'cloud.google.com/gke-max-pods-per-node';
   const variant = (name: string, operator: string, value: number) =>
-    daemonSet(`kube-system/${name}`, { affinity: nodeTerms([{ key, operator, values: [String(value)] }]) });
+    daemonSet(`kube-system/${name}`, {
+      nodeSelector: { logged: 'yes' },
+      affinity: nodeTerms([{ key, operator, values: [String(value)] }]),
+    });
   await kube.create(
-    [110, 120, 256].map((pods) => poolNode(`max-${pods}`, `max-${pods}`, { pods, labels: { [key]: String(pods) } })),
+    [110, 120, 256].map((pods) =>
+      poolNode(`max-${pods}`, `max-${pods}`, { pods, labels: { [key]: String(pods), logged: 'yes' } }),
+    ),
     variant('logs', 'Lt', 111),
     variant('logs-256pd', 'Gt', 128),
   );

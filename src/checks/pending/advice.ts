@@ -39,7 +39,7 @@ function describeChange(change: Change, { node }: Remedy): string {
     case 'relax-anti-affinity':
       return "make the pod's anti-affinity preferred instead of required";
     case 'relax-spread':
-      return `set whenUnsatisfiable: ScheduleAnyway on the ${change.topologyKey} constraint`;
+      return `set whenUnsatisfiable: ScheduleAnyway on the ${change.topologyKey} constraint${change.hasMinDomains ? ', and remove its minDomains' : ''}`;
     case 'add-node': {
       if (change.slots) return `add a node like ${change.like} with a higher max pods (${howToRaiseSlots(node)})`;
       const place = present([hasNamedPool(node) && `pool ${change.pool}`, change.zone && `zone ${change.zone}`]).join(

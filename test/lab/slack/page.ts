@@ -4,7 +4,7 @@ import { BOT, ONCALL, USERS } from './workspace.js';
 
 const FILES = {
   '/': ['page.html', 'text/html'],
-  '/page.js': ['page.js', 'text/javascript'],
+  '/page-script.js': ['page-script.js', 'text/javascript'],
   '/page.css': ['page.css', 'text/css'],
 };
 
