@@ -2,9 +2,9 @@ import { isDeepStrictEqual } from 'node:util';
 import type { RemediationConfig } from '../config/config.js';
 import { fix as makeFix } from '../report/kubectl.js';
 import type { Fix } from '../report/report.js';
-import { capitalised } from '../report/words.js';
+import { capitalised, list } from '../report/words.js';
 import { ACTIONS } from './actions/registry.js';
-import { type Patch, type Path, withValue } from './fields.js';
+import { type Patch, type Path, valueAt, withValue } from './fields.js';
 
 export function fieldId(path: Path): string {
   return path.join('.');
@@ -32,12 +32,10 @@ export function editFix(
     };
   if (isDeepStrictEqual(patch, fix.patch)) return { fix };
   const effect = `The requester chose these values, and they were not simulated. The suggestion was: ${fix.label}.`;
-  return {
-    fix: makeFix({
-      ...fix,
-      patch,
-      label: `Change ${fix.action === 'hpa.bounds' ? 'the replica bounds' : 'the scaling behavior'}`,
-      effect,
-    }),
-  };
+  const chosen = action
+    .form(fix.patch)
+    .map(({ path }) => path)
+    .filter((path) => valueAt(patch, path) !== undefined);
+  const label = `Set ${list(chosen.map((path) => `${path.at(-1)} to ${valueAt(patch, path)}`))}`;
+  return { fix: makeFix({ ...fix, patch, label, effect }) };
 }

@@ -33,6 +33,7 @@ describe('the cause of a backlog', () => {
   test.each([
     ['controllers.rate-limited', { depth: 146, wait: 31, work: 26, limiter: 7.4, request: 7.41, workers: 20 }],
     ['controllers.rate-limited', THROTTLED],
+    ['controllers.rate-limited', { ...THROTTLED, workers: 0.1 }],
     ['controllers.slow-api', { depth: 145, wait: 11, work: 2.1, limiter: 0, request: 0.77 }],
     ['controllers.queue-backlog', { depth: 899, wait: 4.4, work: 0.03, limiter: 0, request: 0.01, workers: 1 }],
     ['controllers.slow-work', { depth: 50, wait: 20, work: 3, limiter: 0, request: 0.01 }],

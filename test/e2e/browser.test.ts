@@ -28,7 +28,7 @@ beforeAll(async () => {
     '--disable-sync',
   ];
   browser = await chromium.launch({ executablePath: findBrowser(), args });
-  page = await browser.newPage({ viewport: { width: 1200, height: 1750 } });
+  page = await browser.newPage({ viewport: { width: 1200, height: 2400 } });
   await page.goto(lab.slack.url);
 });
 afterAll(async () => {

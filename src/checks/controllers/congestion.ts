@@ -104,7 +104,8 @@ function tooFewWorkers(manager: Manager, queue: Queue, requests: Requests): Caus
 
 /** The limiter's wait is inside every other duration, so it is ruled out first. */
 function causeOf(manager: Manager, queue: Queue, requests: Requests | undefined): Cause {
-  const explains = (workers: number): boolean => workers >= DOMINANT * Math.max(queue.occupied, 0.5);
+  // A share, not a level: five-minute rates dilute a backlog that has just begun.
+  const explains = (workers: number): boolean => workers >= DOMINANT * (queue.occupied || 1);
   if (requests && explains(requests.limiterOccupies)) return rateLimited(manager, requests);
   const slowest = requests?.slowest;
   if (slowest && slowest.latency >= SLOW_API_SECONDS && explains(slowest.occupies)) {
