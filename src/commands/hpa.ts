@@ -1,5 +1,6 @@
 import type { HpaCase } from '../checks/hpa/case.js';
 import { explainHpa, healthySummary } from '../checks/hpa/explain.js';
+import { looksUnwell } from '../checks/pod/explain.js';
 import type { Hpa } from '../cluster/objects/hpa.js';
 import { podMetrics } from '../cluster/objects/on-demand.js';
 import { isFinished, isUnscheduled } from '../cluster/objects/pod.js';
@@ -16,6 +17,7 @@ import type { Question } from './question.js';
 import { commandAbout } from './request.js';
 import { mapInSlices, mapReads } from './slices.js';
 import { podParts } from './why-pending.js';
+import { diagnoseWorkload } from './workloads.js';
 
 type Target = Pick<HpaCase, 'missing' | 'workload' | 'replicas'> & { selector: Selector };
 
@@ -137,11 +139,21 @@ function findHpa(question: Question): Hpa {
 
 export async function hpaReport(question: Question, hpa: Hpa): Promise<Report> {
   const { subject, findings } = await diagnoseHpa(question, hpa);
-  const parts = podParts(question, await diagnosePods(question, subject.pods.filter(isUnscheduled)));
-  return chained(
-    { ...parts, findings: [...parts.findings, ...findings], subject: refOf(hpa) },
-    healthySummary(subject),
+  const [diagnoses, ofWorkload] = await Promise.all([
+    diagnosePods(
+      question,
+      subject.pods.filter((pod) => !pod.ready && looksUnwell(question.inquiry, pod)),
+    ),
+    subject.workload ? diagnoseWorkload(question, subject.workload) : [],
+  ]);
+  // Replicas that cannot be made or cannot run are the HPA's trouble too; a slow start is told by the HPA's own check.
+  const isGrave = ({ severity }: Finding): boolean => severity === 'critical';
+  const parts = podParts(
+    question,
+    diagnoses.filter(({ pods, findings: found }) => pods.some(isUnscheduled) || found.some(isGrave)),
   );
+  const causes = [...parts.findings, ...ofWorkload.filter(isGrave)];
+  return chained({ ...parts, findings: [...causes, ...findings], subject: refOf(hpa) }, healthySummary(subject));
 }
 
 export async function hpa(question: Question): Promise<Report> {

@@ -10,7 +10,7 @@ import type { Workload } from '../cluster/objects/workload.js';
 import { workloadOf } from '../cluster/ownership.js';
 import { present } from '../report/collections.js';
 import { type Finding, isProblem, type Report, report } from '../report/report.js';
-import { count } from '../report/words.js';
+import { count, HOUR } from '../report/words.js';
 import { sweepHpas } from './hpa.js';
 import { TOP_WORKLOADS } from './lookup.js';
 import { mergeAlike } from './merge.js';
@@ -35,14 +35,16 @@ function nodeFindings({ inquiry, view }: Question): Finding[] {
   return [...present(nodes.flatMap((node) => [notReady(inquiry, node), pressure(inquiry, node)])), ...capacity];
 }
 
-/** A Job's failed attempts stay around after a later one has succeeded. */
-function isHistory({ view }: Question, pod: Pod): boolean {
-  return pod.phase === 'Failed' && isTrue(view.workload(workloadOf(view, pod))?.conditions.Complete);
+/** Failed pods linger. A Job's are its attempts, and the Job itself tells how it ended. */
+function isHistory({ view, inquiry }: Question, pod: Pod): boolean {
+  if (pod.phase !== 'Failed') return false;
+  const { Complete, Failed } = view.workload(workloadOf(view, pod))?.conditions ?? {};
+  return isTrue(Complete) || isTrue(Failed) || inquiry.since(pod.readyChangedAt) > HOUR;
 }
 
 function mayLag({ inquiry }: Question, workload: Workload): boolean {
   const { ready, updated, wanted, paused, conditions } = workload;
-  if (workload.kind === 'Job') return !isTrue(conditions.Complete) && !isTrue(conditions.Failed);
+  if (workload.kind === 'Job') return !isTrue(conditions.Complete) && inquiry.since(conditions.Failed?.since) < HOUR;
   return (
     ready < wanted || updated < wanted || paused || isTrue(conditions.ReplicaFailure) || isUnobserved(inquiry, workload)
   );

@@ -14,7 +14,7 @@ import { WORKLOAD_KINDS, type Workload } from '../cluster/objects/workload.js';
 import { podsOf } from '../cluster/ownership.js';
 import { present } from '../report/collections.js';
 import { NoAnswer } from '../report/no-answer.js';
-import { describeRef, finding, isProblem, nameOf, type Report, refOf, report } from '../report/report.js';
+import { describeRef, isProblem, nameOf, type Report, refOf, report } from '../report/report.js';
 import { count } from '../report/words.js';
 import { claimsOf } from '../scheduling/claims.js';
 import { World } from '../scheduling/world.js';
@@ -53,14 +53,6 @@ async function whyWorkload(
   const state = isJob
     ? `${count(pods.filter((pod) => !isFinished(pod)).length, 'pod')} running`
     : `${ready} of ${count(workload.wanted, 'pod')} ready`;
-  const { Failed: failed } = workload.conditions;
-  if (failed?.status === 'True')
-    findings.push(
-      finding('pod.failed', 'warning', workload, {
-        title: `${describeRef(workload)} has failed: ${failed.message}`,
-        advice: 'Mend the cause, then create the Job again.',
-      }),
-    );
   const settled = isJob || (ready >= workload.wanted && !lacksPods(question.inquiry, workload));
   const calm = `${settled ? 'Nothing is wrong with' : 'No fault is visible yet in'} ${describeRef(workload)}: ${state}.`;
   const notes = scaling && !scaling.findings.some(isProblem) ? [healthySummary(scaling.subject)] : [];

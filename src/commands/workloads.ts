@@ -1,3 +1,4 @@
+import { failedJob } from '../checks/workload/failed-job.js';
 import { lacksPods, refused } from '../checks/workload/refused.js';
 import { isStalled, notObserved, paused, stalled } from '../checks/workload/rollout.js';
 import { type Revision, revisions } from '../cluster/objects/revision.js';
@@ -29,6 +30,7 @@ export async function diagnoseWorkload(question: Question, workload: Workload): 
     refused(inquiry, workload, events),
     notObserved(inquiry, workload),
     paused(workload),
+    failedJob(inquiry, workload),
     history && stalled(workload, history),
   ]);
 }

@@ -17,7 +17,13 @@ const RULES: [RegExp, string][] = [
   [/(--pass(?:word)?\s+)[^\s-]\S*/gi, `$1${MASK}`],
   [new RegExp(String.raw`(${SECRET_NAME}(?:\s?=\s?|\\?["']:\s?))${VALUE}`, 'gi'), `$1${MASK}`],
   // Not after a slash, where it is an object's name, nor without a space, where it is an image and its tag.
-  [new RegExp(String.raw`(${SECRET_NAME}(?<!/[\w.-]{1,80}): +|password:)${VALUE}`, 'gi'), `$1${MASK}`],
+  [
+    new RegExp(
+      String.raw`(${SECRET_NAME}(?<!/[\w.-]{1,80}): +(?! |Get |Post |unexpected |failed )|password:)${VALUE}`,
+      'gi',
+    ),
+    `$1${MASK}`,
+  ],
 ];
 
 /** The one place where credentials in logs and messages are masked. */

@@ -35,6 +35,15 @@ test('finished pods hold no slot, and host-network and terminating ones do', asy
   expect(tables[0].rows[1].slice(2)).toEqual(['██▓▓▒▒··········', '3/8', '1', '1', '1', '5', '-', '7 of 8']);
 });
 
+test('a Fargate node is full, and a virtual one has no block, by design', async () => {
+  const fargate = node('f', { pods: 1, labels: { 'eks.amazonaws.com/compute-type': 'fargate' } });
+  const virtual = node('v', { labels: { type: 'virtual-kubelet' }, metadata: { creationTimestamp: ago(60) } });
+  expect(
+    (await ask('capacity', [fargate, running('kube-system/dns', 'f'), virtual, node('a', { podCIDR: '10.0.0.0/24' })]))
+      .findings,
+  ).toEqual([]);
+});
+
 test('counts the aligned blocks that the range still holds', async () => {
   const nodes = [gke('a', 110, '10.0.0.0/24'), gke('b', 110, '10.0.2.0/24'), gke('c', 256, '10.0.4.0/23')];
   const report = await ask('capacity', nodes, { cluster: { podRange: '10.0.0.0/21' } });

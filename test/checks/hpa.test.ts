@@ -112,6 +112,46 @@ test.each([
       status: inactive('FailedGetResourceMetric', 'missing request for cpu'),
     },
   ],
+  [
+    'hpa.cannot-scale',
+    'denied',
+    {
+      status: {
+        conditions: [{ type: 'AbleToScale', status: 'False', reason: 'FailedUpdateScale', message: 'denied' }],
+      },
+    },
+  ],
+  [
+    'workload.quota',
+    'has no room',
+    {
+      cpu: 180,
+      spec: {
+        deployment: {
+          status: {
+            conditions: [{ type: 'ReplicaFailure', status: 'True', message: 'exceeded quota: q, requested: pods=1' }],
+          },
+        },
+      },
+    },
+  ],
+  [
+    'pod.image-pull',
+    'cannot pull',
+    {
+      cpu: 180,
+      spec: {
+        pods: {
+          metadata: { creationTimestamp: ago(9) },
+          status: {
+            phase: 'Pending',
+            conditions: [],
+            containerStatuses: [{ name: 'app', state: { waiting: { reason: 'ImagePullBackOff' } } }],
+          },
+        },
+      },
+    },
+  ],
   ['hpa.foreign-pods', 'shop/debug', { more: [running('shop/debug', 'a', { labels: { app: 'web' } })] }],
   ['hpa.at-max', 'maximum of 3, and wants 6', { cpu: 140, max: 3 }],
   [
@@ -162,6 +202,12 @@ test.each([
 test.each([
   ['on target', 'CPU is at 70% against a target of 70%', {}],
   ['at the edge of the tolerance', 'inside the 10% tolerance', { cpu: 77, max: 3 }],
+  [
+    'that has scaled once a day for weeks',
+    'Nothing is wrong',
+    { more: [scaled(8, 'above target', 20, 27_400, 40), scaled(3, 'below target', 20, 27_380, 20)] },
+  ],
+  ['whose pods started slowly in a rollout', 'Nothing is wrong', { cpu: 72, spec: { pods: slowStart } }],
   ['resting at its minimum', 'rests at its minimum of 3', { cpu: 5, min: 3 }],
   [
     'with a limit',

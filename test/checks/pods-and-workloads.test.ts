@@ -31,6 +31,51 @@ const up = { phase: 'Running' };
 test.each([
   ['pod.image-pull', 'that tag or repository does not exist', pulling('example.test/app:1: not found')],
   ['pod.image-pull', 'refuses the credentials', pulling('401 Unauthorized')],
+  [
+    'pod.image-pull',
+    'cannot reach the registry',
+    pulling('failed to authorize: failed to fetch anonymous token: Get "https://auth.example.test": i/o timeout'),
+  ],
+  [
+    'pod.image-pull',
+    "the node's disk is full",
+    pulling('write /usr/share/ca-certificates/a.crt: no space left on device'),
+  ],
+  ['pod.sandbox', "the network plugin's address pool", creating('FailedCreatePodSandBox', 'No more IPs available')],
+  [
+    'pod.crash-loop',
+    'exit code 1',
+    [withStatus(crashed({ exitCode: 1 }), up), event('Pod', 'shop/web', 'Unhealthy', 'Startup probe failed: refused')],
+  ],
+  [
+    'pod.readiness-gate',
+    'gate lb/healthy is not',
+    [
+      running('shop/web', 'a', {
+        status: {
+          conditions: [
+            {
+              type: 'Ready',
+              status: 'False',
+              reason: 'ReadinessGatesNotReady',
+              message: 'gate "lb/healthy" is not "True"',
+              lastTransitionTime: ago(9),
+            },
+          ],
+        },
+      }),
+    ],
+  ],
+  [
+    'pod.sidecar-holds-job',
+    'istio-proxy keeps the Job running',
+    [
+      withStatus(
+        { state: { terminated: { exitCode: 0, finishedAt: ago(60) } } },
+        { ...up, owner: 'Job/x', containers: [container('istio-proxy'), container('app')] },
+      ),
+    ],
+  ],
   ['pod.image-pull', 'rate limited', pulling('429 Too Many Requests - toomanyrequests')],
   [
     'pod.config-missing',
@@ -130,6 +175,16 @@ test('a restart of days ago is no fault', async () => {
     restartCount: 9,
     state: { running: {} },
     lastState: { terminated: { exitCode: 137, reason: 'OOMKilled', finishedAt: ago(3000) } },
+  };
+  expect((await ask('why web', [node('a'), withStatus(status, up)])).findings).toEqual([]);
+});
+
+test('nor is one restart after a long run', async () => {
+  const status = {
+    ready: true,
+    restartCount: 3,
+    state: { running: {} },
+    lastState: { terminated: { exitCode: 255, startedAt: ago(9000), finishedAt: ago(5) } },
   };
   expect((await ask('why web', [node('a'), withStatus(status, up)])).findings).toEqual([]);
 });
@@ -237,6 +292,30 @@ describe('triage', () => {
     const finished = running('shop/job-1', 'a', { status: { phase: 'Succeeded' } });
     expect((await ask('triage', [node('a'), app('shop/web', ['a', 'a']), finished])).text).toBe(
       'Nothing is wrong in the cluster: 3 pods on 1 node.\n',
+    );
+  });
+
+  test("reports a Job's failure for an hour, and a node without a network", async () => {
+    const job = (name: string, minutes: number) => [
+      object('batch/v1', 'Job', `shop/${name}`, {
+        status: {
+          conditions: [
+            { type: 'Failed', status: 'True', reason: 'DeadlineExceeded', lastTransitionTime: ago(minutes) },
+          ],
+        },
+      }),
+      running(`shop/${name}-x`, 'a', {
+        owner: `Job/${name}`,
+        status: { phase: 'Failed', containerStatuses: [{ name: 'app', state: { terminated: { exitCode: 1 } } }] },
+      }),
+    ];
+    const cutOff = node('a', {
+      conditions: [
+        { type: 'NetworkUnavailable', status: 'True', reason: 'NoRouteCreated', lastTransitionTime: ago(50) },
+      ],
+    });
+    expect((await ask('triage', [cutOff, job('old', 9000), job('new', 2)])).findings.map(({ title }) => title)).toEqual(
+      ['a has had no pod network for 50 min: NoRouteCreated.', 'Job shop/new failed 2 min ago: DeadlineExceeded.'],
     );
   });
 

@@ -82,6 +82,7 @@ test.each([
     { first: { metadata: { annotations: { [`${CA}/scale-down-disabled`]: 'true' } } } },
     ['disabled'],
   ],
+  ['a control-plane node', [], { first: { labels: { 'node-role.kubernetes.io/control-plane': '' } } }, ['disabled']],
   ['a group at its minimum', autoscalerStatus('g', 2, 2, 5), {}, ['min-size']],
   [
     'a group at its minimum, in the old format',

@@ -1,5 +1,5 @@
 import { parseFlags } from '../../cluster/command-line.js';
-import { type Node, slotsOf } from '../../cluster/objects/node.js';
+import { isVirtual, type Node, slotsOf } from '../../cluster/objects/node.js';
 import type { ClusterView } from '../../cluster/view.js';
 import { largestGroups, present, unique } from '../../report/collections.js';
 import { type Finding, finding } from '../../report/report.js';
@@ -79,7 +79,11 @@ function freeBlocks(range: Block, taken: readonly Block[], size: number): number
 function blockless(inquiry: Inquiry): Finding | undefined {
   const { nodes } = inquiry.view;
   const without = nodes.filter(
-    (node) => node.podBlocks.length === 0 && node.provider !== 'EKS' && inquiry.since(node.created) > MINUTE,
+    (node) =>
+      node.podBlocks.length === 0 &&
+      !isVirtual(node) &&
+      node.provider !== 'EKS' &&
+      inquiry.since(node.created) > MINUTE,
   );
   if (!without[0] || !nodes.some(blockOf)) return undefined;
   return finding('capacity.range-exhausted', 'critical', without[0], {

@@ -1,4 +1,4 @@
-import { type Node, slotsOf } from '../../cluster/objects/node.js';
+import { isVirtual, type Node, slotsOf } from '../../cluster/objects/node.js';
 import { isDaemon, isSystem } from '../../cluster/objects/pod.js';
 import { present, sum, unique } from '../../report/collections.js';
 import { type Finding, finding, type Table } from '../../report/report.js';
@@ -62,7 +62,7 @@ export function nodeTable(world: World, nodes: readonly Node[]): Table {
 }
 
 export function fullNodes(world: World, pool: Pool): Finding | undefined {
-  const share = (node: Node): number => world.podsOn(node).length / slotsOf(node);
+  const share = (node: Node): number => (isVirtual(node) ? 0 : world.podsOn(node).length / slotsOf(node));
   const full = pool.filter((node) => share(node) >= 1);
   const tight = full.length > 0 ? full : pool.filter((node) => share(node) >= NEARLY_FULL);
   const [first] = tight;
@@ -88,7 +88,9 @@ export function fullNodes(world: World, pool: Pool): Finding | undefined {
 
 export function systemHeavy(world: World, pool: Pool): Finding | undefined {
   const overhead = (node: Node): number => world.podsOn(node).filter((pod) => isSystem(pod) || isDaemon(pod)).length;
-  const heavy = pool.filter((node) => slotsOf(node) > 0 && overhead(node) >= MOSTLY_SYSTEM * slotsOf(node));
+  const heavy = pool.filter(
+    (node) => !isVirtual(node) && slotsOf(node) > 0 && overhead(node) >= MOSTLY_SYSTEM * slotsOf(node),
+  );
   const [first] = heavy;
   if (!first) return undefined;
   const left = slotsOf(first) - overhead(first);

@@ -8,7 +8,7 @@ import { flapping, scaleDownHeld } from './flapping.js';
 import { metricsUnavailable, missingRequests } from './metrics.js';
 import { cpuOnly, replicasConflict, vpaConflict } from './rivals.js';
 import { slowScaleUp } from './slow-scale-up.js';
-import { duplicate, foreignPods, notEvaluated, scalingDisabled, targetMissing } from './target.js';
+import { duplicate, foreignPods, notEvaluated, otherFailure, scalingDisabled, targetMissing } from './target.js';
 
 /** Within one severity, the order in which findings are told. */
 const CHECKS: HpaCheck[] = [
@@ -34,7 +34,11 @@ const CHECKS: HpaCheck[] = [
 export function explainHpa(subject: HpaCase): Finding[] {
   // With no target, or one at zero, the rest of the status means nothing.
   const overriding = targetMissing(subject) ?? scalingDisabled(subject);
-  return overriding ? [overriding] : present(CHECKS.map((check) => check(subject)));
+  if (overriding) return [overriding];
+  const findings = present(CHECKS.map((check) => check(subject)));
+  return findings.some(({ severity }) => severity === 'critical')
+    ? findings
+    : present([otherFailure(subject), ...findings]);
 }
 
 export function healthySummary(subject: HpaCase): string {

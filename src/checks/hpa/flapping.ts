@@ -30,7 +30,12 @@ export function rescalesOf({ events, inquiry }: HpaCase): Rescale[] {
     if (!size || inquiry.since(event.last) > HOUR) return [];
     const direction = /Spec\.M(in|ax)Replicas/.test(reason) ? 'bounds' : /below target/.test(reason) ? 'down' : 'up';
     // A combined event counts many messages, of which only the last is known.
-    return [{ ...event, count: event.combined ? 1 : event.count, size: Number(size), direction }];
+    const repeats = event.combined ? 0 : event.count - 1;
+    // An event lives on while it repeats, so its count may reach back for weeks.
+    const period = (event.last - event.first) / repeats || 0;
+    const recent = period > 0 ? Math.min(repeats, Math.floor((HOUR - inquiry.since(event.last)) / period)) : repeats;
+    const first = recent < repeats ? event.last - recent * period : event.first;
+    return [{ ...event, first, count: recent + 1, size: Number(size), direction }];
   });
 }
 
@@ -91,7 +96,7 @@ function remedies({ hpa }: HpaCase, { cycle, sizes }: Swings, window: number): F
   const common = {
     action: 'hpa.behavior' as const,
     target: hpa,
-    risks: [`Up to ${Math.max(...sizes) - Math.min(...sizes)} spare replicas run for longer after load falls.`],
+    risks: [`Spare replicas (up to ${Math.max(...sizes) - Math.min(...sizes)}) run for longer after load falls.`],
   };
   const alreadySlow = hpa.behavior?.scaleDown?.policies?.every(
     ({ type, value, periodSeconds }) => type === 'Percent' && value / periodSeconds <= 10 / 60,

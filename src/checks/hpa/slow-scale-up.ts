@@ -43,7 +43,9 @@ function recentPods({ inquiry, hpa, pods }: HpaCase): Pod[] {
       pod.created &&
       pod.created >= (hpa.created ?? 0) &&
       inquiry.since(pod.created) < HOUR &&
-      pod.troubled.every(({ restartCount }) => restartCount === 0),
+      pod.troubled.every(
+        ({ restartCount, state }) => restartCount === 0 && !/Err|BackOff/.test(state?.waiting?.reason ?? ''),
+      ),
   );
 }
 
@@ -92,7 +94,9 @@ export const slowScaleUp: HpaCheck = (subject) => {
       risks: ['Short spikes add replicas at once.'],
     });
   // A slow start is a fault only if the HPA is waiting on it, or has just had to.
-  const matters = (reading?.ratio ?? 0) > 1 || (hpa.lastScaled !== undefined && inquiry.since(hpa.lastScaled) < HOUR);
+  const matters =
+    (reading !== undefined && reading.ratio > 1 && !reading.withinTolerance) ||
+    (hpa.lastScaled !== undefined && inquiry.since(hpa.lastScaled) < HOUR);
   return finding('hpa.slow-scale-up', matters ? 'warning' : 'info', hpa, {
     title: `HPA ${nameOf(hpa)} scales up slowly: ${cause}.`,
     evidence: present([

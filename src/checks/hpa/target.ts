@@ -63,6 +63,23 @@ export const notEvaluated: HpaCheck = ({ inquiry, hpa }) => {
   });
 };
 
+/** Whatever else the controller gives as its reason for not scaling. The reasons left out here are judged from the objects themselves. */
+export const otherFailure: HpaCheck = ({ hpa }) => {
+  const failure = [hpa.conditions.AbleToScale, hpa.conditions.ScalingActive].find(
+    (condition) =>
+      condition?.status === 'False' && !/^(FailedGet|ScalingDisabled|AmbiguousSelector)/.test(condition.reason),
+  );
+  if (!failure) return undefined;
+  return finding('hpa.cannot-scale', 'critical', hpa, {
+    title: `HPA ${nameOf(hpa)} cannot scale ${describeRef(hpa.target)} (${failure.reason}).`,
+    evidence: [`The controller says: "${clip(failure.message, 400)}"`],
+    advice:
+      failure.reason === 'FailedUpdateScale'
+        ? "Find what refuses writes to the target's scale, usually an admission webhook."
+        : 'Mend the target as that message says.',
+  });
+};
+
 export const duplicate: HpaCheck = ({ inquiry, hpa }) => {
   const active = hpa.conditions.ScalingActive;
   const named = active?.reason === 'AmbiguousSelector' ? (/\[(.*)\]/.exec(active.message)?.[1]?.split(' ') ?? []) : [];

@@ -12,9 +12,19 @@ export type ManagerFlags = ReadonlyMap<string, string>;
 
 const PRESSURES = { MemoryPressure: 'memory', DiskPressure: 'disk space', PIDPressure: 'process ids' };
 
+function withoutNetwork(inquiry: Inquiry, node: Node): Finding | undefined {
+  const network = node.conditions.NetworkUnavailable;
+  if (!isTrue(network)) return undefined;
+  return finding('node.not-ready', inquiry.since(network.since) > 120 * SECOND ? 'critical' : 'info', node, {
+    title: `${node.name} has had no pod network for ${duration(inquiry.since(network.since))}: ${clip(network.message || network.reason, 200).replace(/\.$/, '')}.`,
+    advice: "Check the network plugin's pod on that node, and the cloud's routes.",
+    kinship: network.reason,
+  });
+}
+
 export function notReady(inquiry: Inquiry, node: Node): Finding | undefined {
   const ready = node.conditions.Ready;
-  if (!ready || !isNotReady(node)) return undefined;
+  if (!ready || !isNotReady(node)) return withoutNetwork(inquiry, node);
   const silent = ready.status === 'Unknown';
   const starting = !silent && node.created !== undefined && inquiry.since(node.created) < 120 * SECOND;
   return finding('node.not-ready', starting ? 'info' : 'critical', node, {

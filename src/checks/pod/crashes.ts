@@ -94,7 +94,11 @@ export const probe: PodCheck = (inquiry, pod, { events }) => {
   const restarting = pod.troubled.find(
     (status) => isCrashing(inquiry, status) || (!status.ready && status.restartCount > 0),
   );
-  const killing = restarting && !wasOomKilled(inquiry, restarting) ? failure(/^(Liveness|Startup)/) : undefined;
+  // A probe also fails while a container crashes by itself, so there must be a sign of the kill.
+  const signalled =
+    restarting && !wasOomKilled(inquiry, restarting) && [0, 137, 143].includes(lastExit(restarting)?.exitCode ?? 1);
+  const killed = signalled || events.some(({ reason, message }) => reason === 'Killing' && message.includes('probe'));
+  const killing = restarting && killed ? failure(/^(Liveness|Startup)/) : undefined;
   const unready = pod.troubled.find(
     (status) => !status.ready && status.state?.running && containerOf(pod, status)?.role !== 'init',
   );
@@ -117,7 +121,7 @@ export const probe: PodCheck = (inquiry, pod, { events }) => {
           : `It has run for ${duration(runningFor)}.`,
       ],
       advice: killing
-        ? "Check the probe's path and port; if the container is only slow to start, add a startup probe."
+        ? `Check the probe's path and port; if the container is only slow to start, ${kind === 'startup' ? 'raise its failureThreshold' : 'add a startup probe'}.`
         : `Check the probe's path and port, and what the container waits for: ${kubectl('logs', pod, '-c', container)}`,
     },
   );

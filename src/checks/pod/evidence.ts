@@ -36,7 +36,10 @@ function exitedWithin(inquiry: Inquiry, status: ContainerStatus, span: number): 
 export function isCrashing(inquiry: Inquiry, status: ContainerStatus): boolean {
   if (status.state?.waiting?.reason === 'CrashLoopBackOff') return true;
   if (status.state?.terminated) return status.state.terminated.exitCode !== 0;
-  return status.restartCount >= 3 && exitedWithin(inquiry, status, 10 * MINUTE);
+  const { startedAt, finishedAt } = lastExit(status) ?? {};
+  // One exit after a long run, as when the node reboots, is no loop.
+  const ranLong = Date.parse(finishedAt ?? '') - Date.parse(startedAt ?? '') > HOUR;
+  return !ranLong && status.restartCount >= 3 && exitedWithin(inquiry, status, 10 * MINUTE);
 }
 
 export function wasOomKilled(inquiry: Inquiry, status: ContainerStatus): boolean {

@@ -6,7 +6,7 @@ import type { Inquiry } from '../inquiry.js';
 import { crashLoop, initContainer, oomKilled, probe } from './crashes.js';
 import { isCrashing, type PodCheck, type PodEvidence, wasOomKilled } from './evidence.js';
 import { imagePull } from './image-pull.js';
-import { evicted, nodeNotReady, notStarted, stuckTerminating } from './lifecycle.js';
+import { evicted, nodeNotReady, notStarted, readinessGate, sidecarHoldsJob, stuckTerminating } from './lifecycle.js';
 import { unitSlip } from './quantity.js';
 import { configMissing, mount, sandbox } from './setup.js';
 
@@ -21,6 +21,8 @@ const CHECKS: PodCheck[] = [
   initContainer,
   probe,
   crashLoop,
+  readinessGate,
+  sidecarHoldsJob,
 ];
 
 /** What is wrong with a pod that has a node. */
@@ -38,6 +40,7 @@ export function explainPlaced(inquiry: Inquiry, pod: Pod, evidence: PodEvidence)
 /** A quick test, so that a sweep reads events and logs only for pods that may be in trouble. */
 export function looksUnwell(inquiry: Inquiry, pod: Pod): boolean {
   if (pod.phase !== 'Running' || pod.deleted) return pod.phase !== 'Succeeded' || pod.deleted !== undefined;
+  if (pod.closedGate !== undefined) return true;
   if (pod.troubled.some((status) => !status.ready || isCrashing(inquiry, status) || wasOomKilled(inquiry, status)))
     return true;
   const node = inquiry.view.get('Node', pod.nodeName ?? '');

@@ -3,7 +3,19 @@ import { clip, list } from '../../report/words.js';
 import { latest } from '../inquiry.js';
 import { containerOf, type PodCheck, waitingFor } from './evidence.js';
 
+/** In order: a failure to reach the registry is often reported as a failure to authorise. */
 const CAUSES: [RegExp, string, string][] = [
+  [
+    /no space left on device/i,
+    "the node's disk is full",
+    'Free disk space on the node, or give its pool larger disks.',
+  ],
+  [/x509:/, "the node does not trust the registry's certificate", "Add the registry's CA to the nodes."],
+  [
+    /no such host|timeout|deadline exceeded|connection refused|unreachable/i,
+    'the node cannot reach the registry',
+    "Check the registry's name, and the node's DNS and egress.",
+  ],
   [
     /toomanyrequests|too many requests|rate limit|QPS exceeded/i,
     'pulls are being rate limited',
@@ -31,12 +43,6 @@ const CAUSES: [RegExp, string, string][] = [
     "Check the imagePullSecrets, or the node's right to pull.",
   ],
   [/manifest unknown|not ?found/i, 'that tag or repository does not exist', 'Correct the tag, or push the image.'],
-  [/x509|certificate/i, "the node does not trust the registry's certificate", "Add the registry's CA to the nodes."],
-  [
-    /no such host|timeout|deadline exceeded|connection refused|unreachable/i,
-    'the node cannot reach the registry',
-    "Check the registry's name, and the node's DNS and egress.",
-  ],
 ];
 
 export const imagePull: PodCheck = (_inquiry, pod, { events }) => {
@@ -56,7 +62,11 @@ export const imagePull: PodCheck = (_inquiry, pod, { events }) => {
   return finding('pod.image-pull', 'critical', pod, {
     title: `${nameOf(pod)} cannot pull ${image} for container ${status.name}${cause ? `: ${cause}` : ''}.`,
     evidence: [`The kubelet says: "${clip(message, 400)}"`, ...(cause?.includes('credentials') ? [secrets] : [])],
-    advice: advice ?? 'The reason has expired from the events. Pull the image by hand to see it.',
+    advice:
+      advice ??
+      (/^Back-off[^:]*(:[^ ]*)*$/.test(message)
+        ? 'The reason has expired from the events. Pull the image by hand to see it.'
+        : "Act on the kubelet's message."),
     kinship: image,
   });
 };

@@ -1,10 +1,13 @@
+import { toTime } from '../../cluster/objects/meta.js';
 import { isNotReady } from '../../cluster/objects/node.js';
 import { present } from '../../report/collections.js';
 import { kubectl } from '../../report/kubectl.js';
 import { finding, nameOf } from '../../report/report.js';
 import { clip, duration, HOUR, list, MINUTE } from '../../report/words.js';
 import { latest } from '../inquiry.js';
-import { type PodCheck, waitingFor } from './evidence.js';
+import { type Exit, type PodCheck, waitingFor } from './evidence.js';
+
+const SIDECARS = /proxy|sidecar|agent|envoy/;
 
 export const nodeNotReady: PodCheck = (inquiry, pod) => {
   const node = inquiry.view.get('Node', pod.nodeName ?? '');
@@ -63,6 +66,32 @@ export const stuckTerminating: PodCheck = (inquiry, pod) => {
     title: `${nameOf(pod)} should have gone ${duration(overdue)} ago: ${cause}.`,
     advice,
     kinship: cause,
+  });
+};
+
+export const readinessGate: PodCheck = (inquiry, pod) => {
+  if (pod.closedGate === undefined) return undefined;
+  const gate = /"([^"]+)"/.exec(pod.closedGate)?.[1] ?? '';
+  return finding('pod.readiness-gate', inquiry.since(pod.readyChangedAt) > 2 * MINUTE ? 'critical' : 'info', pod, {
+    title: `${nameOf(pod)} gets no traffic: its containers are ready, but its readiness gate${gate && ` ${gate}`} is not.`,
+    advice: `Ask the gate's controller, often a load balancer's health check. Its condition says why: ${kubectl('get', pod, '-o', 'jsonpath={.status.conditions}')}`,
+  });
+};
+
+export const sidecarHoldsJob: PodCheck = (inquiry, pod) => {
+  if (pod.owner?.kind !== 'Job' || pod.phase !== 'Running') return undefined;
+  const [main, ...others] = pod.spec.containers
+    .filter(({ role }) => role === 'app')
+    .sort((a, b) => Number(SIDECARS.test(a.name)) - Number(SIDECARS.test(b.name)));
+  const exitOf = (name: string | undefined): Exit | undefined =>
+    pod.troubled.find((status) => status.name === name)?.state?.terminated;
+  const running = others.filter(({ name }) => !exitOf(name)).map(({ name }) => name);
+  const finished = toTime(exitOf(main?.name)?.finishedAt);
+  if (running.length === 0 || !running.every((name) => SIDECARS.test(name)) || inquiry.since(finished) < 5 * MINUTE)
+    return undefined;
+  return finding('pod.sidecar-holds-job', 'warning', pod, {
+    title: `Container ${main?.name} of ${nameOf(pod)} finished ${inquiry.ago(finished)}, but ${list(running)} keeps the Job running.`,
+    advice: 'Make that a native sidecar: an init container with restartPolicy: Always.',
   });
 };
 

@@ -79,6 +79,9 @@ export const sandbox: PodCheck = (inquiry, pod, { events }) => {
     if (!/no (more )?IP(s| addresses) available|no available (IP )?addresses|range is full/i.test(failure.message)) {
       return ['its sandbox cannot be created', 'Check the network plugin and container runtime on that node.'];
     }
+    // Only host-local IPAM hands out the node's own block.
+    if (!/range set/.test(failure.message))
+      return ["the network plugin's address pool is used up", "Enlarge that pool in the network plugin's settings."];
     return addressed < usable
       ? [
           `the node has no free pod address, though only ${addressed} pods use its ${usable}`,

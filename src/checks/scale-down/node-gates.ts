@@ -1,5 +1,5 @@
 import { isTrue } from '../../cluster/objects/meta.js';
-import { isNotReady, KARPENTER_POOL, type Node } from '../../cluster/objects/node.js';
+import { isControlPlane, isNotReady, isVirtual, KARPENTER_POOL, type Node } from '../../cluster/objects/node.js';
 import type { ClusterEvent } from '../../cluster/objects/on-demand.js';
 import { groupBy, maxBy, present } from '../../report/collections.js';
 import { kubectl } from '../../report/kubectl.js';
@@ -73,6 +73,14 @@ export class NodeGates {
   }
 
   #optOut(node: Node): Blocker | undefined {
+    if (isControlPlane(node) || isVirtual(node)) {
+      return {
+        id: 'scale-down.disabled',
+        why: `it is a ${isVirtual(node) ? 'virtual' : 'control-plane'} node, which no autoscaler removes`,
+        advice: '',
+        busy: true,
+      };
+    }
     const key = `${AUTOSCALER}/scale-down-disabled`;
     if (node.annotations[key] === 'true') {
       return {

@@ -118,6 +118,15 @@ export function isNotReady(node: Node): boolean {
   return node.conditions.Ready !== undefined && node.conditions.Ready.status !== 'True';
 }
 
+/** A Fargate or virtual-kubelet node stands for a service, not a machine. */
+export function isVirtual({ labels }: Node): boolean {
+  return labels['eks.amazonaws.com/compute-type'] === 'fargate' || labels.type === 'virtual-kubelet';
+}
+
+export function isControlPlane({ labels }: Node): boolean {
+  return 'node-role.kubernetes.io/control-plane' in labels || 'node-role.kubernetes.io/master' in labels;
+}
+
 export function describeTaint({ key, value, effect }: Taint): string {
   return `${key}${value ? `=${value}` : ''}:${effect}`;
 }

@@ -26,6 +26,7 @@ const stateSchema = z.object({
       exitCode: z.number().default(0),
       reason: optionalText,
       message: optionalText,
+      startedAt: timestampSchema,
       finishedAt: timestampSchema,
     })
     .optional(),
@@ -77,6 +78,8 @@ export interface Pod extends Meta {
   startedAt: number | undefined;
   ready: boolean | undefined;
   readyChangedAt: number | undefined;
+  /** What the kubelet says while a readiness gate keeps the pod from being ready. */
+  closedGate: string | undefined;
   /** Statuses of the containers that are not ready or have restarted. */
   troubled: readonly ContainerStatus[];
   generatedClaims: readonly { name: string; resourceClaimName?: string }[];
@@ -130,6 +133,7 @@ function toPod(raw: RawPod, kind: string): Pod {
     startedAt: toTime(status.startTime),
     ready: ready && ready.status === 'True',
     readyChangedAt: toTime(ready?.lastTransitionTime),
+    closedGate: ready?.reason === 'ReadinessGatesNotReady' ? (ready.message ?? '') : undefined,
     troubled: troubled.length > 0 ? troubled : NONE,
     generatedClaims: status.resourceClaimStatuses ?? NONE,
   };
