@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { maskCredentials } from '../report/mask.js';
 import { NoAnswer } from '../report/no-answer.js';
 import { clip } from '../report/words.js';
 
@@ -30,7 +31,8 @@ function statusMessage(body: string): string {
 }
 
 export function refusal(status: number, body: string): ApiError {
-  const message = statusMessage(body);
+  // An admission denial may quote the object.
+  const message = maskCredentials(statusMessage(body));
   if (status === 401) return new ApiError(status, 'The API server does not accept the credentials (401 Unauthorized).');
   const [, verb, resource, group] = /cannot (\w+) resource "([^"]+)" in API group "([^"]*)"/.exec(message) ?? [];
   if (status !== 403 || !verb) return new ApiError(status, `The API server answered ${status}: ${message}`);

@@ -101,12 +101,23 @@ export class Reflector {
     const query = { watch: 'true', allowWatchBookmarks: 'true', resourceVersion, timeoutSeconds: `${WATCH_SECONDS}` };
     const timeout = (WATCH_SECONDS + 10) * SECOND;
     const { body } = await this.#api.open(pathOf(INDEXED[this.kind]), { query, timeout, signal });
+    const earlier = this.trouble;
+    const opened = Date.now();
+    let heard = opened;
     this.trouble = undefined;
-    let partial = '';
-    for await (const chunk of body.setEncoding('utf8')) {
-      const lines = (partial + chunk).split('\n');
-      partial = lines.pop() ?? '';
-      for (const line of lines) this.#apply(changeSchema.parse(JSON.parse(line)));
+    try {
+      let partial = '';
+      for await (const chunk of body.setEncoding('utf8')) {
+        const lines = (partial + chunk).split('\n');
+        partial = lines.pop() ?? '';
+        for (const line of lines) this.#apply(changeSchema.parse(JSON.parse(line)));
+        heard = Date.now();
+      }
+    } catch (error) {
+      // A watch that failed at once mended nothing, and one that went silent broke when it was last heard.
+      if (Date.now() - opened < SECOND) this.trouble = earlier;
+      else if (Date.now() - heard >= timeout - SECOND) this.trouble = { since: heard, error };
+      throw error;
     }
   }
 

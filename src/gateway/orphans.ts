@@ -1,8 +1,11 @@
 import { expectsAnswer, headingOf } from '../jobs/heading.js';
-import { jobSchema } from '../jobs/job.js';
+import { type Job, jobSchema } from '../jobs/job.js';
+import { send } from '../jobs/send.js';
 import type { Services } from '../jobs/services.js';
+import { present } from '../report/collections.js';
 import { SECOND } from '../report/words.js';
 import { noticeMessage } from '../slack/blocks/answer.js';
+import type { Message } from '../slack/blocks/elements.js';
 import { tellPrivately } from '../slack/privately.js';
 import { hasWorker } from '../store/presence.js';
 
@@ -10,16 +13,14 @@ import { hasWorker } from '../store/presence.js';
 const PATIENCE = 30 * SECOND;
 
 /** Tells the people whose commands were accepted just before a cluster lost its last worker. */
-export async function answerOrphans({ redis, queues, outbox, slack }: Services, cluster: string): Promise<void> {
+export async function answerOrphans(services: Services, cluster: string): Promise<void> {
+  const { redis, queues, outbox, slack } = services;
   if (await hasWorker(redis, cluster)) return;
-  for (const queued of await queues.of(cluster).getJobs(['waiting', 'active'], 0, 500)) {
-    const job = jobSchema.safeParse(queued?.data).data;
-    if (!job || Date.now() - job.createdAt < PATIENCE) continue;
-    const lost = `Cluster ${cluster} has lost its last worker`;
+  const lost = `Cluster ${cluster} has lost its last worker`;
+  const tell = async (job: Job): Promise<void> => {
+    const notice = (text: string): Message => noticeMessage(headingOf(job), text);
     if (expectsAnswer(job))
-      await outbox.deliver(job.id, job.place, 'final', () =>
-        noticeMessage(headingOf(job), `${lost}, so this was not answered. Ask again once one is back.`),
-      );
+      await send(services, job, notice(`${lost}, so this was not answered. Ask again once one is back.`));
     else if (
       (job.task.type === 'decide' || job.task.type === 'propose') &&
       (await outbox.claim(`${job.id}-orphaned`))
@@ -28,8 +29,12 @@ export async function answerOrphans({ redis, queues, outbox, slack }: Services, 
         slack,
         job.asker.id,
         job.place,
-        noticeMessage(headingOf(job), `${lost}. Your click stays queued until one is back.`),
+        notice(`${lost}. Your click stays queued until one is back.`),
       );
     }
-  }
+  };
+  const queued = await queues.of(cluster).getJobs(['waiting', 'active', 'delayed']);
+  const jobs = present(queued.map((entry) => jobSchema.safeParse(entry?.data).data));
+  // One that fails is tried again by the next sweep, and does not hold up the others.
+  await Promise.allSettled(jobs.filter(({ createdAt }) => Date.now() - createdAt >= PATIENCE).map(tell));
 }

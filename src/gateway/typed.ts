@@ -34,9 +34,15 @@ export async function submitTyped(intake: Intake, reading: Exclude<Reading, 'hel
     throw new NoAnswer(`${request.command} works in a thread: mention me there.`);
   const memory = inThread ? await recall(intake.services.redis, intake.sender.place) : undefined;
   const cluster = intake.authorise(request?.cluster ?? memory?.cluster, request);
-  if (request) await intake.enqueue(cluster, { type: 'ask', request, typed: true });
-  else if (reading === 'nothing' && memory)
-    await intake.enqueue(cluster, { type: 'ask', request: { command: 'again' }, typed: true });
+  const asked = request ?? (reading === 'nothing' && memory ? { command: 'again' as const } : undefined);
+  // The baseline travels with the job, so that a second run does not compare with the first.
+  if (asked)
+    await intake.enqueue(cluster, {
+      type: 'ask',
+      request: asked,
+      typed: true,
+      since: asked.command === 'again' ? memory?.digest : undefined,
+    });
   else
     await intake.enqueue(cluster, {
       type: 'match',

@@ -1,6 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { hasStatus } from '../cluster/api-error.js';
-import { messageOf } from '../report/no-answer.js';
+import { type ApiError, hasStatus } from '../cluster/api-error.js';
 import { describeRef } from '../report/report.js';
 import { list, MINUTE } from '../report/words.js';
 import { describePerson } from '../store/records.js';
@@ -13,6 +12,7 @@ import { patchTarget, readTarget, type Target } from './target.js';
 
 /** A write that could not be made this long after the click is no longer what the person meant. */
 const PATIENCE = 10 * MINUTE;
+const TOO_LATE = 'the cluster could not be reached in time';
 const MOST_ROUNDS = 12;
 
 type Outcome = [Proposal, Step];
@@ -31,7 +31,7 @@ function holds(target: Target, proposal: Proposal, side: 'before' | 'after'): bo
 
 /** Changes whenever anyone edits the object, but not with its status. */
 function ownersOf({ metadata }: Target): string {
-  return JSON.stringify(metadata.managedFields.filter(({ subresource }) => !subresource));
+  return JSON.stringify([metadata.generation, metadata.managedFields.filter(({ subresource }) => !subresource)]);
 }
 
 function done(proposal: Proposal, { metadata: { resourceVersion } }: Target): Outcome {
@@ -51,22 +51,26 @@ function done(proposal: Proposal, { metadata: { resourceVersion } }: Target): Ou
 }
 
 /** An undo that does not happen leaves the proposal applied. */
-function stopped(proposal: Proposal, state: 'stale' | 'failed', note: string): Outcome {
+function stopped(proposal: Proposal, state: 'stale' | 'failed', why: string, uncertain?: boolean): Outcome {
+  const note = why.replace(/\.$/, '') + (uncertain ? '; an interrupted write may have landed before that' : '');
   if (isUndo(proposal))
     return [
       { ...proposal, state: 'applied', note },
       { step: 'refused', by: proposal.undo?.by, detail: `undo: ${note}` },
     ];
   return [
-    { ...proposal, state, note },
+    { ...proposal, state, note, uncertain },
     { step: state, detail: note },
   ];
 }
 
+function isTooLate(proposal: Proposal): boolean {
+  return Date.now() > ((isUndo(proposal) ? proposal.undo : proposal.approvals.at(-1))?.at ?? 0) + PATIENCE;
+}
+
 async function whyNotNow({ config, directory }: Desk, proposal: Proposal): Promise<string | undefined> {
-  const { approvals, requester, undo, fix } = proposal;
-  if (Date.now() > ((isUndo(proposal) ? undo : approvals.at(-1))?.at ?? 0) + PATIENCE)
-    return 'the cluster could not be reached in time';
+  const { approvals, requester, fix } = proposal;
+  if (isTooLate(proposal)) return TOO_LATE;
   if (isUndo(proposal)) return whyReadOnly(config, fix);
   const verdicts = await Promise.all(
     approvals.map(({ by }) => (by.id === requester.id ? 'requester' : whyNotApprover(config, directory, by, proposal))),
@@ -98,21 +102,31 @@ function whyStale(proposal: Proposal, target: Target): string | undefined {
 async function nextStep(desk: Desk, proposal: Proposal): Promise<Outcome | undefined> {
   const { fix, attempt, fields } = proposal;
   const { to } = sides(proposal);
-  const target = await readTarget(desk.api, fix.target);
-  const doubt = attempt === undefined ? '' : '; an interrupted write may have landed before that';
-  if (target?.metadata.uid !== proposal.uid)
+  const attempted = attempt !== undefined;
+  if (!attempted && isTooLate(proposal)) return stopped(proposal, 'failed', TOO_LATE);
+  let target: Target | undefined;
+  try {
+    target = await readTarget(desk.api, fix.target);
+  } catch (error) {
+    // After an attempt, only a good read can tell whether it landed.
+    if (attempted || !hasStatus(error, 403)) throw error;
+    return stopped(proposal, 'failed', error.message);
+  }
+  if (target?.metadata.uid !== proposal.uid) {
     return stopped(
       proposal,
       'stale',
-      `${describeRef(fix.target)} was ${target ? 'deleted and created again' : 'deleted'}${doubt}`,
+      `${describeRef(fix.target)} was ${target ? 'deleted and created again' : 'deleted'}`,
+      attempted,
     );
-  if (attempt !== undefined && holds(target, proposal, to)) return done(proposal, target);
+  }
+  if (attempted && holds(target, proposal, to)) return done(proposal, target);
   const stale = whyStale(proposal, target);
-  if (stale) return stopped(proposal, 'stale', stale + doubt);
+  if (stale) return stopped(proposal, 'stale', stale, attempted);
   const forbidden = await whyNotNow(desk, proposal);
   if (forbidden) return stopped(proposal, 'failed', forbidden);
   // Stored and audited first, so that a worker which dies during the write leaves a trace.
-  if (attempt === undefined)
+  if (!attempted)
     return [
       { ...proposal, attempt: ownersOf(target) },
       { step: 'writing', detail: isUndo(proposal) ? 'undo' : 'apply' },
@@ -128,6 +142,7 @@ async function nextStep(desk: Desk, proposal: Proposal): Promise<Outcome | undef
     return done(proposal, await patchTarget(desk.api, fix.target, patch, 'write'));
   } catch (error) {
     if (hasStatus(error, 409, 404)) return undefined;
+    if (hasStatus(error, 400, 403, 422)) return stopped(proposal, 'failed', (error as ApiError).message);
     throw error;
   }
 }
@@ -137,12 +152,8 @@ export async function carryOut(desk: Desk, first: Proposal): Promise<Proposal> {
   let proposal = first;
   for (let round = 0; isUnderWay(proposal); round++) {
     if (round === MOST_ROUNDS) throw new Error(`${describeRef(first.fix.target)} keeps changing`);
-    const current = proposal;
-    const outcome = await nextStep(desk, current).catch((error: unknown) => {
-      if (!hasStatus(error, 400, 403, 422)) throw error;
-      return stopped(current, 'failed', messageOf(error).replace(/\.$/, ''));
-    });
-    proposal = (outcome && (await desk.ledger.commit(...outcome))) ?? (await desk.ledger.get(first.id)) ?? current;
+    const outcome = await nextStep(desk, proposal);
+    proposal = (outcome && (await desk.ledger.commit(...outcome))) ?? (await desk.ledger.get(first.id)) ?? proposal;
   }
   return proposal;
 }

@@ -19,6 +19,8 @@ export const proposalSchema = z.object({
   state: z.enum(['pending', 'rejected', 'expired', 'approved', 'applied', 'stale', 'failed', 'undoing', 'undone']),
   /** Why it is stale or failed, or why the last undo did not happen. */
   note: z.string().optional(),
+  /** It is stale, but a write that was interrupted may have landed first. */
+  uncertain: z.boolean().optional(),
   cluster: z.string(),
   place: placeSchema,
   request: requestSchema,

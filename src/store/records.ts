@@ -31,6 +31,8 @@ export const fixSchema = z.object({
 /** Enough of an answer to say later what has changed. */
 export const digestSchema = z.object({
   at: z.number(),
+  /** What its asker could see. Answers for different access cannot be compared. */
+  visible: z.string().optional(),
   problems: z.array(z.object({ key: z.string(), title: z.string() })),
 });
 export type Digest = z.infer<typeof digestSchema>;

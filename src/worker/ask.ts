@@ -64,7 +64,7 @@ export async function ask(station: Station, job: Job<'ask'>): Promise<void> {
   const memory = recalled?.cluster === job.cluster ? recalled : undefined;
   if (request.command === 'again') {
     if (!memory) throw new NoAnswer('I have checked nothing in this thread yet, so there is nothing to repeat.');
-    [request, since] = [memory.request, memory.digest];
+    [request, since] = [memory.request, since ?? memory.digest];
   }
   if (!isDiagnosis(request.command))
     return replyWithReport(station, job, request, await serviceReport(station, job, request));
@@ -82,7 +82,7 @@ export async function ask(station: Station, job: Job<'ask'>): Promise<void> {
     job,
     narrowed ? inherited : request,
     report,
-    since && describeChanges(since, digestOf(report)),
+    since && describeChanges(since, digestOf(report, setting.visible)),
   );
 }
 

@@ -5,7 +5,7 @@ import type { Digest } from '../store/records.js';
 const MOST_PROBLEMS = 30;
 
 /** About one subject, a cause is its id, since pods are replaced under it. In a sweep its namespace counts too. */
-export function digestOf({ findings, subject }: Report): Digest {
+export function digestOf({ findings, subject }: Report, visible: readonly string[]): Digest {
   const problems = findings
     .filter((finding) => isProblem(finding) && !finding.folded)
     .slice(0, MOST_PROBLEMS)
@@ -13,7 +13,7 @@ export function digestOf({ findings, subject }: Report): Digest {
       key: subject ? id : `${id} ${object.kind === 'Pod' ? object.namespace : nameOf(object)}`,
       title: clip(title, 200),
     }));
-  return { at: Date.now(), problems };
+  return { at: Date.now(), visible: visible.join(), problems };
 }
 
 /** Empty when the causes are the same. */
@@ -27,6 +27,7 @@ export function changesBetween(before: Digest, now: Digest): string[] {
 }
 
 export function describeChanges(before: Digest, now: Digest): string[] {
+  if (before.visible !== now.visible) return [];
   const changes = changesBetween(before, now);
   const when = `the check ${duration(now.at - before.at)} ago`;
   if (changes.length > 0) return [`Since ${when}:`, ...changes];

@@ -6,20 +6,22 @@ import type { Report } from '../report/report.js';
 import { duration } from '../report/words.js';
 import { simpleMessage } from '../slack/blocks/elements.js';
 import { tellPrivately } from '../slack/privately.js';
+import type { Digest } from '../store/records.js';
 import { key } from '../store/redis.js';
 import { changesBetween, digestOf } from './digest.js';
 import { replyWithNotice, replyWithReport } from './reply.js';
 import { type Station, settingFor } from './station.js';
 
-/** A pod between two states is neither cleared nor a new problem. */
-function isSettled({ stale, findings }: Report): boolean {
-  return (
-    !stale &&
-    !findings.some(
-      ({ id, severity }) =>
-        severity === 'info' && ['pod.not-started', 'pending.fits-now', 'pod.init-container'].includes(id),
-    )
+/** A pod between two states has not cleared, and neither has a problem that could not be looked at. */
+function isSettled({ stale, findings, unchecked }: Report, since: Digest): boolean {
+  const wasCongested = since.problems.some(({ key }) => /^controllers\.(queue|slow|rate)/.test(key));
+  const blind = unchecked.some(
+    ({ what }) => what === 'events' || (wasCongested && /manager's (rates|queues)$/.test(what)),
   );
+  const passing = findings.some(
+    ({ id, severity }) => severity === 'info' && /not-started|fits-now|init-container|readiness-gate/.test(id),
+  );
+  return !stale && !blind && !passing;
 }
 
 function followingKey({ place, cluster, task }: Job<'follow'>): string {
@@ -40,7 +42,7 @@ async function begin({ redis, slack, config }: Station, job: Job<'follow'>): Pro
 /** One look at the problem. It posts, or queues the next look. */
 export async function follow(station: Station, job: Job<'follow'>): Promise<void> {
   const { task } = job;
-  const { request, since, round, until } = task;
+  const { request, round, until } = task;
   if (round === 0 && !(await begin(station, job))) return;
   const origin = round === 0 ? job.id : task.origin;
   // Every round answers under one id, so the thread gets one message.
@@ -49,13 +51,16 @@ export async function follow(station: Station, job: Job<'follow'>): Promise<void
   const result =
     setting &&
     (await answer(request, setting).catch((error) => (error instanceof NoAnswer ? error : Promise.reject(error))));
-  const changes =
-    result && !(result instanceof NoAnswer) && isSettled(result) ? changesBetween(since, digestOf(result)) : [];
+  const report = result instanceof NoAnswer ? undefined : result;
+  const now = report && digestOf(report, setting?.visible ?? []);
+  // Someone with other access than the first asker starts from what they can see themselves.
+  const since = now && now.visible !== task.since.visible ? now : task.since;
+  const changes = report && now && isSettled(report, since) ? changesBetween(since, now) : [];
   if (result instanceof NoAnswer)
     await replyWithNotice(station, ending, `I have stopped following this. ${result.message}`);
   else if (result && changes.length > 0)
     await replyWithReport(station, ending, request, result, [
-      digestOf(result).problems.length > 0 ? 'The cause has changed.' : 'It has cleared.',
+      now?.problems.length ? 'The cause has changed.' : 'It has cleared.',
       ...changes,
     ]);
   else if (Date.now() >= until)
@@ -66,7 +71,7 @@ export async function follow(station: Station, job: Job<'follow'>): Promise<void
     );
   else
     return station.queues.add(
-      { ...job, id: `${origin}-${round + 1}`, task: { ...task, origin, round: round + 1 } },
+      { ...job, id: `${origin}-${round + 1}`, task: { ...task, since, origin, round: round + 1 } },
       station.config.follow.every,
     );
   await station.redis.del(followingKey(job));

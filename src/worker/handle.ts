@@ -4,7 +4,6 @@ import { messageOf, NoAnswer } from '../report/no-answer.js';
 import { duration, MINUTE, SECOND } from '../report/words.js';
 import { noticeMessage } from '../slack/blocks/answer.js';
 import { isRefusal, SlackFailure } from '../slack/client.js';
-import { tellPrivately } from '../slack/privately.js';
 import { ask, match, suggestNames } from './ask.js';
 import { follow } from './follow.js';
 import { onDecide, onPropose, onSettle } from './remediate.js';
@@ -31,7 +30,7 @@ function dispatch(station: Station, job: Job): Promise<void> {
 
 /** Ends in one message: the answer, or one clear error. Throws only where trying again can help. */
 async function answerOnce(station: Station, job: Job): Promise<void> {
-  const { outbox, telemetry, slack } = station;
+  const { outbox, telemetry } = station;
   if (await outbox.isDone(job.id)) return;
   const waited = Date.now() - job.createdAt;
   const working = (): unknown =>
@@ -52,11 +51,7 @@ async function answerOnce(station: Station, job: Job): Promise<void> {
     const text = expected
       ? error.message
       : `That failed inside kubetriage: ${messageOf(error)}. The log has more under the id ${job.id}.`;
-    await replyWithNotice(station, job, text, expected ? error.choices : []).catch((failure) =>
-      isRefusal(failure)
-        ? tellPrivately(slack, job.asker.id, job.place, noticeMessage(headingOf(job), text))
-        : Promise.reject(failure),
-    );
+    await replyWithNotice(station, job, text, expected ? error.choices : []);
   } finally {
     clearTimeout(timer);
   }

@@ -10,9 +10,10 @@ import { leaveEvent } from '../remediation/event.js';
 import type { Subject } from '../remediation/ledger.js';
 import { isUnderWay, type Proposal } from '../remediation/proposal.js';
 import { checkWish, propose } from '../remediation/propose.js';
+import { unique } from '../report/collections.js';
 import { messageOf, NoAnswer } from '../report/no-answer.js';
-import { describeRef, type Fix } from '../report/report.js';
-import { SECOND } from '../report/words.js';
+import { describeRef, type Fix, isProblem } from '../report/report.js';
+import { MINUTE, SECOND } from '../report/words.js';
 import { cardMessage } from '../slack/blocks/card.js';
 import { simpleMessage } from '../slack/blocks/elements.js';
 import { isRefusal } from '../slack/client.js';
@@ -22,6 +23,8 @@ import { describePerson } from '../store/records.js';
 import { noteMoment } from '../store/threads.js';
 import { replyWithNotice, replyWithReport } from './reply.js';
 import { type Station, settingFor } from './station.js';
+
+const RESUME_AFTER = 20 * MINUTE;
 
 function deskOf({ config, live, ledger, directory }: Station): Desk {
   return { config, api: live.api, ledger, directory };
@@ -51,7 +54,11 @@ async function showCard(station: Station, first: Proposal, responseUrl: string |
     ['rejected', rejection && `${describePerson(rejection.by)} rejected it`, rejection?.at],
     ['applied', first.appliedAt !== undefined && `Applied: ${change}`, first.appliedAt],
     ['undone', state === 'undone' && undo && `${describePerson(undo.by)} undid it`],
-    ['ended', /expired|stale|failed/.test(state) && `Not written: ${first.note ?? 'the proposal expired'}`],
+    [
+      'ended',
+      /expired|stale|failed/.test(state) &&
+        `${first.uncertain ? 'Stopped' : 'Not written'}: ${first.note ?? 'the proposal expired'}`,
+    ],
   ];
   await Promise.all(moments.map(([step, text, at]) => text && noteMoment(redis, place, `${id}-${step}`, text, at)));
   await outbox.deliver(`${id}-card`, { ...place, responseUrl }, 'living', async () => {
@@ -124,10 +131,15 @@ async function verify(station: Station, job: Job, proposal: Proposal): Promise<v
   const result = await settingFor(station, reply)
     .then((setting) => answer(request, setting))
     .catch((error) => (error instanceof NoAnswer ? error : Promise.reject(error)));
+  // Ids only: the audit is read by people who may see less than the requester.
+  const remaining =
+    result instanceof NoAnswer
+      ? 'The check gave no answer.'
+      : `The check finds: ${unique(result.findings.filter(isProblem).map(({ id }) => id)).join(', ') || 'nothing'}.`;
   if (await outbox.claim(`${reply.id}-audit`))
     await ledger.note(proposal, {
       step: 'verified',
-      detail: `${readBack} ${result instanceof NoAnswer ? result.message : result.summary}`,
+      detail: `${readBack} ${remaining}`,
     });
   if (result instanceof NoAnswer) await replyWithNotice(station, reply, `${preface.join(' ')} ${result.message}`);
   else await replyWithReport(station, reply, request, result, preface);
@@ -142,6 +154,12 @@ async function advance(station: Station, job: Job, first: Proposal): Promise<Pro
     );
   const proposal = await carryOut(deskOf(station), first).catch(async (error) => {
     await showing(first);
+    // This job's attempts may run out before the cluster is back, so a later one is always waiting.
+    const round = Math.floor(Date.now() / RESUME_AFTER);
+    await station.queues.add(
+      { ...job, id: `${first.id}-${round}-settle`, task: { type: 'settle', proposal: first.id } },
+      RESUME_AFTER,
+    );
     throw error;
   });
   await showing(proposal);

@@ -2,6 +2,7 @@ import { parseCommand } from '../commands/grammar.js';
 import { formatRequest, isDiagnosis, type Request } from '../commands/request.js';
 import { expectsAnswer, headingOf } from '../jobs/heading.js';
 import type { Job } from '../jobs/job.js';
+import { send } from '../jobs/send.js';
 import { whyReadOnly } from '../remediation/policy.js';
 import { maskCredentials } from '../report/mask.js';
 import { type Choice, NoAnswer } from '../report/no-answer.js';
@@ -14,7 +15,7 @@ import { Buttons } from '../store/buttons.js';
 import { describePerson } from '../store/records.js';
 import { noteMoment, remember } from '../store/threads.js';
 import { digestOf } from './digest.js';
-import type { Station } from './station.js';
+import { type Station, visibleTo } from './station.js';
 
 function commandLink(buttons: Buttons, cluster: string): Links['command'] {
   return (command) => {
@@ -54,7 +55,7 @@ export async function replyWithReport(
   report: Report,
   preface: string[] = [],
 ): Promise<void> {
-  const { config, redis, outbox } = station;
+  const { config, redis } = station;
   const { cluster, place, id, asker } = job;
   // Asking again must find the same object, not offer a choice.
   const request: Request = {
@@ -65,12 +66,10 @@ export async function replyWithReport(
   };
   const heading = { asker: asker.id, cluster, question: formatRequest({ ...asked, cluster: undefined }) };
   if (asked.detail && (await attachDetail(station, job, request, report))) {
-    await outbox.deliver(id, place, 'final', () =>
-      noticeMessage(heading, `${report.summary} The full detail is in the file.`),
-    );
+    await send(station, job, noticeMessage(heading, `${report.summary} The full detail is in the file.`));
     return;
   }
-  const digest = digestOf(report);
+  const digest = digestOf(report, visibleTo(station, job));
   const buttons = new Buttons();
   const links: Links = {
     self: buttons.idFor({ cluster, request, digest }),
@@ -92,12 +91,12 @@ export async function replyWithReport(
     ]);
   };
   await Promise.all([buttons.save(redis), record(place.thread)]);
-  const ts = await outbox.deliver(id, place, 'final', () => message);
+  const ts = await send(station, job, message);
   if (!place.thread) await record(ts);
 }
 
 export async function replyWithNotice(
-  { redis, outbox }: Station,
+  station: Station,
   job: Job,
   text: string,
   choices: readonly Choice[] = [],
@@ -106,6 +105,6 @@ export async function replyWithNotice(
   const message = noticeMessage(headingOf(job), maskCredentials(text), choices, {
     command: commandLink(buttons, job.cluster),
   });
-  await buttons.save(redis);
-  await outbox.deliver(job.id, job.place, 'final', () => message);
+  await buttons.save(station.redis);
+  await send(station, job, message);
 }

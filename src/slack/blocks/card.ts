@@ -91,7 +91,7 @@ function status(proposal: Proposal, approvers: readonly string[]): string {
     case 'undone':
       return `↩️ Undone by ${mention(undo?.by.id ?? '')}. It had been approved by ${approvedBy}.`;
     default:
-      return `⚠️ Approved by ${approvedBy}, but not written.`;
+      return `⚠️ Approved by ${approvedBy}, but ${proposal.uncertain ? 'it is not certain that it was written' : 'not written'}.`;
   }
 }
 
