@@ -1,13 +1,14 @@
 import { whyHidden } from '../config/access.js';
 import { maskCredentials } from '../report/mask.js';
 import { NoAnswer } from '../report/no-answer.js';
-import { describeRef, type Report, type Unchecked } from '../report/report.js';
+import { describeRef, isProblem, type Report, type Unchecked } from '../report/report.js';
 import { rewrite } from '../report/rewrite.js';
 import { count, list } from '../report/words.js';
 import { censor } from './censor.js';
 import { nearest } from './lookup.js';
 import { Question, type Setting } from './question.js';
 import { type Diagnosis, isDiagnosis, type Request } from './request.js';
+import { ownTurn } from './slices.js';
 
 /** Loaded on first use, so that the terminal program pays only for the command that it runs. */
 const HANDLERS: Record<Diagnosis, () => Promise<(question: Question) => Promise<Report>>> = {
@@ -73,8 +74,16 @@ function flawsOf(question: Question): Unchecked[] {
   return [...shown.map(({ object, why }) => ({ what: describeRef(object), why })), ...rest];
 }
 
+/** A sweep that found nothing must not pass for a clean bill when it had to leave objects out. */
+function hedged(question: Question, { summary, findings, subject }: Report): string {
+  const unread = [...question.view.flaws.values()].filter(({ object }) => question.inScope(object)).length;
+  if (unread === 0 || subject || findings.some(isProblem)) return summary;
+  return `${count(unread, 'object')} could not be read in full. Of the rest: ${summary}`;
+}
+
 /** Request in, report out: censored for the asker, with credentials masked. Throws NoAnswer. */
 export async function answer(asked: Request, setting: Setting): Promise<Report> {
+  await ownTurn();
   const question = new Question(settleNamespace(asked, setting), setting);
   const { command } = asked;
   if (!isDiagnosis(command)) throw new NoAnswer(`${command} works only in a Slack thread.`);
@@ -82,6 +91,7 @@ export async function answer(asked: Request, setting: Setting): Promise<Report> 
   const result = await (await HANDLERS[command]())(question);
   const whole: Report = {
     ...result,
+    summary: hedged(question, result),
     findings: result.findings.map(({ kinship: _, ...finding }) => finding),
     notes: [...question.notes, ...result.notes],
     unchecked: [...result.unchecked, ...question.inquiry.unchecked, ...flawsOf(question)],

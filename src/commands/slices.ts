@@ -6,12 +6,16 @@ const SLICE_MILLISECONDS = 8;
 /** Shared by all sweeps, so that together they take one slice per turn of the event loop. */
 let queue: Promise<unknown> = Promise.resolve();
 
+/** Resolves in a turn of the event loop of its own, so that a burst of work does not run as one long block. */
+export function ownTurn(): Promise<unknown> {
+  queue = queue.then(() => nextTurn());
+  return queue;
+}
+
 /** Runs a long check in slices, leaving room between them for acks, locks and short questions. */
 export async function inSlices<Result>(steps: Steps<Result>): Promise<Result> {
   for (;;) {
-    // The first slice waits its turn too, or a burst of short questions would run as one long block.
-    queue = queue.then(() => nextTurn());
-    await queue;
+    await ownTurn();
     const end = performance.now() + SLICE_MILLISECONDS;
     do {
       const step = steps.next();

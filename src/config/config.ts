@@ -15,7 +15,7 @@ function listOf<Item extends z.ZodType>(item: Item): z.ZodType<z.output<Item>[]>
 }
 
 function slackIds(letters: string, what: string): z.ZodType<string[]> {
-  const pattern = new RegExp(`^[${letters}][A-Z0-9_]+$`);
+  const pattern = new RegExp(`^[${letters}][\\w-]+$`);
   return listOf(z.string().trim().regex(pattern, `expected ${what}, not a name`));
 }
 

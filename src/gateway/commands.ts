@@ -33,8 +33,9 @@ async function onSlashCommand(services: Services, body: unknown): Promise<Messag
 
 async function onMessage(services: Services, body: unknown): Promise<void> {
   const { team_id, event } = messageEventSchema.parse(body);
-  // An edit fires the event again; past a day, the record of its answer may be gone.
-  if (!event.user || event.bot_id || Date.now() - Number(event.ts) * SECOND > DAY) return;
+  // An edit fires the event again, even when the record of the first answer has expired.
+  const isOldEdit = event.edited !== undefined && Date.now() - Number(event.ts) * SECOND > DAY;
+  if (!event.user || event.bot_id || isOldEdit) return;
   const person = { id: event.user, team: event.user_team ?? event.team ?? team_id };
   const place = { channel: event.channel, thread: event.thread_ts ?? event.ts };
   // The same message always gets the same id, so it is answered once however often it arrives.

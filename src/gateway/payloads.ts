@@ -19,6 +19,7 @@ export const messageEventSchema = z.object({
     channel_type: z.string().optional(),
     user: z.string().optional(),
     bot_id: z.string().optional(),
+    edited: z.object({}).optional(),
     user_team: z.string().optional(),
     team: z.string().optional(),
     text: z.string().default(''),

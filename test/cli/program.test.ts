@@ -32,6 +32,13 @@ describe('a dump', async () => {
     ['as YAML', stringify(list)],
     ['as several YAML documents', `---\n${items.map((item) => stringify(item)).join('---\n')}---\n`],
     ['as JSON documents one after another', items.map((item) => JSON.stringify(item, null, 2)).join('\n')],
+    [
+      'with quoted numbers',
+      stringify({
+        ...list,
+        items: items.map((item) => ({ ...item, metadata: { ...item.metadata, generation: '1' } })),
+      }),
+    ],
     ['with CRLF and a BOM', `\ufeff${stringify(list).replaceAll('\n', '\r\n')}`],
     ['as PowerShell saves it', Buffer.from(`\ufeff${JSON.stringify(list, null, 2)}`, 'utf16le')],
     [

@@ -109,6 +109,22 @@ test('the form checks its values, and the card shows the ones chosen', async () 
   expect(await max()).toBe(9);
 });
 
+test('the card shows a field that the API server drops', async () => {
+  const { answer } = await offer();
+  // No check suggests a tolerance, and 1.34 drops it without its feature gate.
+  const stored = `kubetriage:button:${buttonsOf(answer)[0].value}`;
+  const meaning = JSON.parse(await lab.redis.client.get(stored));
+  Object.assign(meaning.fix, {
+    action: 'hpa.behavior',
+    patch: { spec: { behavior: { scaleDown: { tolerance: '0.2' } } } },
+  });
+  await lab.redis.client.set(stored, JSON.stringify(meaning), 'KEEPTTL');
+  const card = await slack.reply(() => slack.click(answer, 'fix.propose'), /proposes/);
+  expect(textOf(card)).toMatch(/no longer suggests[\s\S]*drops spec.behavior.scaleDown.tolerance/);
+  await slack.click(card, 'fix.reject');
+  await shows(card, /Rejected/);
+});
+
 test('the App Home shows what waits for that person, and approves it', async () => {
   const { card, hpa, max } = await proposal();
   for (const user of [oncall, stranger]) expect(textOf(await slack.openHome(user))).toContain('No approval waits');

@@ -62,7 +62,7 @@ export const nodePools = resource(
   z.object({
     metadata: metadataSchema,
     spec: z.object({
-      replicas: z.number().optional(),
+      replicas: z.coerce.number().optional(),
       disruption: z
         .object({
           consolidationPolicy: z.string().default('WhenEmptyOrUnderutilized'),

@@ -12,7 +12,7 @@ import {
 } from './meta.js';
 
 const valueSchema = z.object({
-  averageUtilization: z.number().optional(),
+  averageUtilization: z.coerce.number().optional(),
   averageValue: countOrPercent.optional(),
   value: countOrPercent.optional(),
 });
@@ -38,10 +38,12 @@ const metricSchema = z.object({
 type RawMetric = z.infer<typeof metricSchema>;
 
 const rulesSchema = z.object({
-  stabilizationWindowSeconds: z.number().optional(),
+  stabilizationWindowSeconds: z.coerce.number().optional(),
   selectPolicy: optionalText,
   tolerance: countOrPercent.optional(),
-  policies: z.array(z.object({ type: z.string(), value: z.number(), periodSeconds: z.number() })).optional(),
+  policies: z
+    .array(z.object({ type: z.string(), value: z.coerce.number(), periodSeconds: z.coerce.number() }))
+    .optional(),
 });
 export type ScalingRules = z.infer<typeof rulesSchema>;
 
@@ -53,20 +55,20 @@ const hpaSchema = z.object({
   metadata: namespacedMetadataSchema,
   spec: z.object({
     scaleTargetRef: targetRefSchema,
-    minReplicas: z.number().default(1),
-    maxReplicas: z.number(),
+    minReplicas: z.coerce.number().default(1),
+    maxReplicas: z.coerce.number(),
     metrics: z.array(metricSchema).optional(),
     behavior: behaviorSchema.optional(),
     // autoscaling/v1, which dumps from older clusters hold.
-    targetCPUUtilizationPercentage: z.number().optional(),
+    targetCPUUtilizationPercentage: z.coerce.number().optional(),
   }),
   status: z
     .object({
-      currentReplicas: z.number().optional(),
-      desiredReplicas: z.number().optional(),
+      currentReplicas: z.coerce.number().optional(),
+      desiredReplicas: z.coerce.number().optional(),
       lastScaleTime: timestampSchema,
       currentMetrics: z.array(metricSchema).nullish(),
-      currentCPUUtilizationPercentage: z.number().optional(),
+      currentCPUUtilizationPercentage: z.coerce.number().optional(),
       conditions: conditionsSchema,
     })
     .prefault({}),

@@ -37,7 +37,7 @@ export const metadataSchema = z.object({
   name: z.string().min(1),
   namespace: optionalText,
   uid: optionalText,
-  generation: z.number().optional(),
+  generation: z.coerce.number().optional(),
   creationTimestamp: timestampSchema,
   deletionTimestamp: timestampSchema,
   labels: labelsSchema.optional(),

@@ -27,8 +27,8 @@ export const events = resource(
     type: optionalText,
     source: z.object({ component: optionalText }).optional(),
     reportingComponent: optionalText,
-    count: z.number().optional(),
-    series: z.object({ count: z.number().optional(), lastObservedTime: timestampSchema }).nullish(),
+    count: z.coerce.number().optional(),
+    series: z.object({ count: z.coerce.number().optional(), lastObservedTime: timestampSchema }).nullish(),
     firstTimestamp: timestampSchema,
     lastTimestamp: timestampSchema,
     eventTime: timestampSchema,
@@ -87,7 +87,7 @@ export const leases = resource(
       .object({
         holderIdentity: optionalText,
         renewTime: timestampSchema,
-        leaseDurationSeconds: z.number().default(15),
+        leaseDurationSeconds: z.coerce.number().default(15),
       })
       .prefault({}),
   }),

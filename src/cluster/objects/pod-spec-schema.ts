@@ -15,8 +15,8 @@ export const containerSchema = z.object({
   ports: z
     .array(
       z.object({
-        containerPort: z.number().optional(),
-        hostPort: z.number().optional(),
+        containerPort: z.coerce.number().optional(),
+        hostPort: z.coerce.number().optional(),
         hostIP: optionalText,
         protocol: optionalText,
       }),
@@ -67,16 +67,16 @@ export const tolerationSchema = z.object({
   operator: optionalText,
   value: z.coerce.string().optional(),
   effect: optionalText,
-  tolerationSeconds: z.number().optional(),
+  tolerationSeconds: z.coerce.number().optional(),
 });
 
 export const podSpecSchema = z.object({
   nodeName: optionalText,
   schedulerName: optionalText,
-  priority: z.number().optional(),
+  priority: z.coerce.number().optional(),
   priorityClassName: optionalText,
   hostNetwork: z.boolean().optional(),
-  terminationGracePeriodSeconds: z.number().optional(),
+  terminationGracePeriodSeconds: z.coerce.number().optional(),
   containers: z.array(trimmedContainerSchema).default([]),
   initContainers: z.array(trimmedContainerSchema).optional(),
   resources: requirementsSchema.optional(),
@@ -96,11 +96,11 @@ export const podSpecSchema = z.object({
     .array(
       z.object({
         topologyKey: z.string(),
-        maxSkew: z.number(),
+        maxSkew: z.coerce.number(),
         whenUnsatisfiable: z.string(),
         labelSelector: labelSelectorSchema.optional(),
         matchLabelKeys: z.array(z.string()).optional(),
-        minDomains: z.number().optional(),
+        minDomains: z.coerce.number().optional(),
         nodeAffinityPolicy: optionalText,
         nodeTaintsPolicy: optionalText,
       }),

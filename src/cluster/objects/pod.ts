@@ -23,7 +23,7 @@ const stateSchema = z.object({
   running: z.object({ startedAt: timestampSchema }).optional(),
   terminated: z
     .object({
-      exitCode: z.number().default(0),
+      exitCode: z.coerce.number().default(0),
       reason: optionalText,
       message: optionalText,
       startedAt: timestampSchema,
@@ -35,7 +35,7 @@ const stateSchema = z.object({
 const containerStatusSchema = z.object({
   name: z.string(),
   ready: z.boolean().default(false),
-  restartCount: z.number().default(0),
+  restartCount: z.coerce.number().default(0),
   state: stateSchema.optional(),
   lastState: stateSchema.optional(),
   resources: z.object({ requests: quantitiesSchema.optional() }).optional(),

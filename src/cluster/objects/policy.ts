@@ -47,10 +47,10 @@ export const disruptionBudgets = resource(
     }),
     status: z
       .object({
-        disruptionsAllowed: z.number().default(0),
-        currentHealthy: z.number().default(0),
-        desiredHealthy: z.number().default(0),
-        expectedPods: z.number().default(0),
+        disruptionsAllowed: z.coerce.number().default(0),
+        currentHealthy: z.coerce.number().default(0),
+        desiredHealthy: z.coerce.number().default(0),
+        expectedPods: z.coerce.number().default(0),
       })
       .prefault({}),
   }),

@@ -141,7 +141,9 @@ export const csiNodes = resource(
     metadata: metadataSchema,
     spec: z.object({
       drivers: z
-        .array(z.object({ name: z.string(), allocatable: z.object({ count: z.number().optional() }).optional() }))
+        .array(
+          z.object({ name: z.string(), allocatable: z.object({ count: z.coerce.number().optional() }).optional() }),
+        )
         .nullish(),
     }),
   }),

@@ -17,7 +17,7 @@ import {
 import { type PodSpec, toPodSpec } from './pod-spec.js';
 import { podSpecSchema } from './pod-spec-schema.js';
 
-const optionalCount = z.number().optional();
+const optionalCount = z.coerce.number().optional();
 
 const strategySchema = z.object({
   type: optionalText,
