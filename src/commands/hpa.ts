@@ -14,7 +14,7 @@ import { count, HOUR } from '../report/words.js';
 import { formerOwners, theOne } from './lookup.js';
 import { diagnosePods } from './pods.js';
 import type { Question } from './question.js';
-import { commandAbout } from './request.js';
+import { formatRequest } from './request.js';
 import { mapInSlices, mapReads } from './slices.js';
 import { podParts } from './why-pending.js';
 import { diagnoseWorkload } from './workloads.js';
@@ -94,7 +94,10 @@ export async function diagnoseHpa(question: Question, hpa: Hpa): Promise<{ subje
 export async function sweepHpas(question: Question): Promise<Finding[]> {
   const subjects = await mapReads(question.all('HorizontalPodAutoscaler'), (hpa) => gather(question, hpa, true));
   const findings = await mapInSlices(subjects, (subject) =>
-    explainHpa(subject).map((found) => ({ ...found, closer: commandAbout('hpa', subject.hpa) })),
+    explainHpa(subject).map((found) => ({
+      ...found,
+      closer: formatRequest({ command: 'hpa', name: subject.hpa.name, namespace: subject.hpa.namespace }),
+    })),
   );
   return findings.flat().filter(isProblem);
 }

@@ -223,7 +223,17 @@ describe('the whole cluster', () => {
     );
   });
 
-  test('and share a PDB', async () => {
+  test('offers no annotation to a pod that lacks room, though another was stranded first', async () => {
+    const tied = { nodeSelector: { 'kubernetes.io/hostname': 'a' } };
+    const report = await ask('why-no-scale-down', [
+      nodes,
+      app('shop/large', ['a'], { cpu: '1', ...tied }),
+      web({ ...scratch, ...tied }),
+    ]);
+    expect([short(report), report.fixes]).toEqual([['local-storage', 'no-place-to-move'], []]);
+  });
+
+  test('nodes that could each go share a PDB', async () => {
     expect((await ask('why-no-scale-down', [nodes, app('shop/web', ['a', 'b', 'c', 'd']), budget(1)])).summary).toMatch(
       /^1 of 4 nodes could go/,
     );

@@ -49,6 +49,16 @@ export class Assessor {
     return isKarpenters(node) ? judgeKarpenterPod(this.inquiry, pod) : judgePod(this.inquiry, pod, this.settings);
   }
 
+  /** A sweep stops at a node's first stranded pod, but a fix must know whether its own pod is one too. */
+  withAllStranded(assessment: Assessment): Assessment {
+    const { node, moving, blockers } = assessment;
+    const others = blockers.filter(({ id }) => id !== 'scale-down.no-place-to-move');
+    return {
+      ...assessment,
+      blockers: [...others, ...roomBlockers(this.world, node, moving, this.#destinations, true)],
+    };
+  }
+
   /** Without `evidence`, as in a sweep, room is not simulated for a node that is plainly in use. */
   assess(node: Node, evidence?: NodeEvidence): Assessment {
     const { inquiry, settings } = this;

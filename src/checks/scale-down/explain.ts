@@ -152,7 +152,14 @@ export function* explainCluster(assessor: Assessor, detail: boolean): Steps<Repo
   for (const [index, alike] of groups.entries()) {
     const [{ assessment, blocker }] = alike;
     const severity = matters(alike[0]) ? 'warning' : 'info';
-    const found = toFinding(assessor, assessment, blocker, severity, index < MOST_EXPLAINED && severity === 'warning');
+    const full = index < MOST_EXPLAINED && severity === 'warning';
+    const found = toFinding(
+      assessor,
+      full && blocker.risk ? assessor.withAllStranded(assessment) : assessment,
+      blocker,
+      severity,
+      full,
+    );
     const others = unique(alike.map((one) => one.assessment.node)).slice(1);
     if (others.length > 0) found.evidence.unshift(`The same kind of reason holds ${describeNodes(others)}.`);
     findings.push({
