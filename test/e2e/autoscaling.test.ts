@@ -5,6 +5,7 @@ import { autoscaler, container, deployment, hpa, object, pdb, pod, podSpec } fro
 import { until } from '../lab/processes.js';
 import { ensureNamespace, flappingHpa, inPool, pinnedNode, poolNode } from '../lab/scenarios.js';
 import { textOf, USERS } from '../lab/slack/workspace.js';
+import { problems } from '../support/problems.js';
 
 let lab;
 let kube;
@@ -22,7 +23,6 @@ afterAll(() => {
   return lab?.stop();
 });
 
-const problems = ({ findings }) => findings.filter(({ severity }) => severity !== 'info').map(({ id }) => id);
 const condition = (made, reason: string, words = '') =>
   until(reason, async () =>
     (await kube.get(made)).status.conditions?.some((one) => one.reason === reason && one.message.includes(words)),

@@ -18,6 +18,7 @@ import {
 } from '../lab/objects.js';
 import { until } from '../lab/processes.js';
 import { inPool, POOL, poolNode } from '../lab/scenarios.js';
+import { problems } from '../support/problems.js';
 
 let cluster;
 let kube;
@@ -26,8 +27,6 @@ beforeAll(async () => {
   kube = cluster.kube;
 });
 afterAll(() => cluster?.stop());
-
-const problems = ({ findings }) => findings.filter(({ severity }) => severity !== 'info').map(({ id }) => id);
 
 /** Does what the advice says, to the cluster or to the pod's manifest. */
 async function follow(change, { spec }) {

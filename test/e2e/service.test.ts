@@ -1,3 +1,5 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
 import { startApiProxy } from '../lab/api-proxy.js';
@@ -103,6 +105,11 @@ test("a crash loop comes with its log's end, masked before Slack and Redis", asy
     answerTo('why crasher').then((said) => said.includes('exit code 1') && said),
   );
   expect(text).toContain('‹!channel> cannot reach postgres://app:[masked]@db');
+  const folder = join((await lab.redis.client.config('GET', 'dir'))[1], 'appendonlydir');
+  const stored = readdirSync(folder)
+    .map((file) => readFileSync(join(folder, file), 'latin1'))
+    .join();
+  expect([stored.includes('crasher'), stored.includes('hunter2')]).toEqual([true, false]);
 });
 
 describe('delivery', () => {

@@ -4,6 +4,7 @@ import { parseCommand } from '../../src/commands/grammar.js';
 import { parseConfig } from '../../src/config/config.js';
 import { renderText } from '../../src/report/text.js';
 import { object, ownedBy, pod, runningStatus, workload } from '../lab/objects.js';
+import { problems } from './problems.js';
 
 export const NOW = Date.parse('2026-03-01T12:00:00Z');
 export const ago = (minutes: number) => new Date(NOW - minutes * 60_000).toISOString();
@@ -27,7 +28,7 @@ export async function ask(command: string, objects, options = {}) {
     ...report,
     text: renderText(report),
     ids: report.findings.map(({ id }) => id),
-    problems: report.findings.filter(({ severity }) => severity !== 'info').map(({ id }) => id),
+    problems: problems(report),
     fixes: report.findings.flatMap(({ fixes }) => fixes),
   };
 }
