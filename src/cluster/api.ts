@@ -42,6 +42,14 @@ const MOST_SOCKETS = 48;
 const LOOPBACK = /^(localhost|127\.|\[::1\])/;
 
 /**
+ * No check reads a pod's managed fields, and they are the slowest part of it to parse. Inside a string
+ * these quotes would be escaped, so only the real field matches; one with a bracket in it is left alone.
+ */
+export function withoutManagedFields(json: string): string {
+  return json.replace(/,"managedFields":\[[^\]]*\](?=\},"spec":)/g, '');
+}
+
+/**
  * Raw JSON over client-node's credentials. Its typed calls open a connection each, have no timeout,
  * and block for seconds while they copy a large list.
  */
@@ -104,7 +112,7 @@ export class ApiClient {
       const early: string | undefined = EARLY_TOKEN.exec(text.slice(0, 2000))?.[1];
       next = early ? fetchPage(early, size) : undefined;
       if (early) await sleep(0);
-      const page = pageSchema.parse(JSON.parse(text));
+      const page = pageSchema.parse(JSON.parse(endpoint.kind === 'Pod' ? withoutManagedFields(text) : text));
       const { continue: token, remainingItemCount = 0 } = page.metadata;
       if (token && !early) next = fetchPage(token, size);
       // etcd counts all the remaining keys for each page, so a long list needs fewer, larger ones.

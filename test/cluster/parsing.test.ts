@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { withoutManagedFields } from '../../src/cluster/api.js';
 import { parseFlags } from '../../src/cluster/command-line.js';
 import { parseFlagz } from '../../src/cluster/metrics/manager-port.js';
 import { pods } from '../../src/cluster/objects/pod.js';
@@ -73,4 +74,19 @@ test('reads flags in every usual form', () => {
 
 test.each([':', ': ', '=', ' '])('reads /flagz with the separator %j', (separator) => {
   expect(parseFlagz(`Warning: no guarantee\n\ncontrollers${separator}[*,-x]\n`)).toEqual([['controllers', '*,-x']]);
+});
+
+test('managed fields are cut from a list before parsing, and nothing else is', () => {
+  const podWith = (key: string) => ({
+    metadata: {
+      annotations: { copy: '{"a":1,"managedFields":[]},"spec":' },
+      managedFields: [{ fieldsV1: { [key]: {} } }],
+    },
+    spec: {},
+  });
+  const [plain, bracketed] = [podWith('f:spec'), podWith('k:{"a":[1]},"spec":')];
+  expect(JSON.parse(withoutManagedFields(JSON.stringify([plain, bracketed])))).toEqual([
+    { metadata: { annotations: plain.metadata.annotations }, spec: {} },
+    bracketed,
+  ]);
 });
