@@ -53,7 +53,7 @@ test('prose is kept for matching, with credentials masked', () => {
   expect(readTyped('checkout is slow, password=hunter2')).toEqual({ prose: 'checkout is slow, password=[masked]' });
 });
 
-test('no text crashes the parser, and what it accepts prints back to itself', () => {
+test('no text crashes the parser, and what it accepts prints back to itself', async () => {
   const words = fc.constantFrom(
     'why',
     'hpa',
@@ -78,8 +78,8 @@ test('no text crashes the parser, and what it accepts prints back to itself', ()
   const text = fc
     .array(fc.oneof({ arbitrary: words, weight: 5 }, fc.string({ unit: 'binary' })), { maxLength: 6 })
     .map((parts) => parts.join(' '));
-  fc.assert(
-    fc.property(text, (typed) => {
+  await fc.assert(
+    fc.asyncProperty(text, async (typed) => {
       let request;
       try {
         request = readTyped(typed).request;

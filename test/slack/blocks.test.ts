@@ -64,9 +64,9 @@ function expectSound(message, mentions = ['<@U0ASKER>']) {
   expect(JSON.stringify(message.blocks)).not.toMatch(/<!channel|<@U1>|<https/);
 }
 
-test('no report renders to blocks that Slack would refuse, or that mention anyone unasked', () => {
-  fc.assert(
-    fc.property(report, texts, fc.boolean(), (made, lines, writable) => {
+test('no report renders to blocks that Slack would refuse, or that mention anyone unasked', async () => {
+  await fc.assert(
+    fc.asyncProperty(report, texts, fc.boolean(), async (made, lines, writable) => {
       const asked = heading(lines[0] ?? '');
       expectSound(answerMessage(asked, made, links(writable), { preface: lines, repeatable: true }));
       expectSound(
@@ -83,9 +83,9 @@ test('no report renders to blocks that Slack would refuse, or that mention anyon
   );
 });
 
-test('nor does a card, which mentions only its requester and approvers', () => {
-  fc.assert(
-    fc.property(fix, text, (made, value) => {
+test('nor does a card, which mentions only its requester and approvers', async () => {
+  await fc.assert(
+    fc.asyncProperty(fix, text, async (made, value) => {
       const fields = [{ path: ['spec', 'behavior'], before: { value }, after: { value: `${value}!` } }];
       expectSound(
         cardMessage(
