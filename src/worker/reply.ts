@@ -83,11 +83,12 @@ export async function replyWithReport(
   const message = answerMessage(heading, report, links, { preface: remarks, repeatable });
   const record = async (thread: string | undefined): Promise<unknown> => {
     if (!repeatable || !thread) return;
-    const moment = `${expectsAnswer(job) && asker.name ? `${describePerson(asker)} ran` : 'Checked'} ${heading.question}: ${report.summary}`;
+    const who = expectsAnswer(job) && asker.name ? `${describePerson(asker)} ran` : 'Checked';
+    const outcome = job.task.type === 'follow' ? `${preface[0]} ${report.summary}` : report.summary;
     const inThread = { ...place, thread };
     return Promise.all([
       remember(redis, inThread, { cluster, request, subject: report.subject, digest }),
-      noteMoment(redis, inThread, id, moment),
+      noteMoment(redis, inThread, `${id}-report`, `${who} ${heading.question}: ${outcome}`),
     ]);
   };
   await Promise.all([buttons.save(redis), record(place.thread)]);

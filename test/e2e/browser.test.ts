@@ -72,12 +72,13 @@ test('one whole incident in one thread', async () => {
   await page.getByLabel('You are').selectOption('approver');
   await click('Approve');
   await sees('It has cleared');
+  await sees('The check now says');
   await type('Reply', '@kubetriage summary');
   await sees('Timeline of this thread');
 
-  expect(await page.locator('#thread article').last().textContent()).toMatch(
-    /is flapping.*on-call .* proposed.*approver .* approved it.*Applied.*Nothing is wrong/,
-  );
+  const timeline = await page.locator('#thread article').last().textContent();
+  expect(timeline).toMatch(/is flapping.*on-call .* proposed.*approver .* approved it.*Applied.*It has cleared/);
+  expect(timeline.match(/Nothing is wrong with HPA/g), 'the check after the write, and the all-clear').toHaveLength(2);
   expect((await lab.kube.get(hpa('shop/checkout'))).spec.behavior.scaleDown.stabilizationWindowSeconds).toBe(600);
   expect(lab.slack.violations).toEqual([]);
   await page.screenshot({ path: '.cache/page.png' });

@@ -67,9 +67,13 @@ test('a thread remembers its object, says what changed, and follows it until it 
   await slack.reply(() => slack.click(changed, 'answer.follow'), /following that already/);
   await slack.reply(() => lab.kube.patch(pool, { spec: { unschedulable: false } }), /It has cleared/);
   expect(textOf(await say('@kubetriage summary', { thread }))).toMatch(
-    /ran why deploy\/api -n shop[\s\S]*cordon[\s\S]*No pod of Deployment shop\/api is Pending/,
+    /ran why deploy\/api -n shop[\s\S]*cordon[\s\S]*It has cleared\. No pod of Deployment shop\/api is Pending/,
   );
-  expect(repliesIn(thread).filter((reply) => textOf(reply).includes('It has cleared'))).toHaveLength(1);
+  expect(
+    repliesIn(thread).filter(
+      (reply) => textOf(reply).includes('It has cleared') && !textOf(reply).includes('Timeline'),
+    ),
+  ).toHaveLength(1);
 });
 
 test('/k8s alone opens a picker with type-ahead names', async () => {
