@@ -36,11 +36,8 @@ async function whyPod(question: Question, pod: Pod): Promise<Report> {
   return report(parts.findings[0]?.title ?? `No fault is visible: ${describePod(pod)}.`, parts);
 }
 
-async function whyWorkload(
-  question: Question,
-  workload: Workload,
-  hpa = hpasOf(question, workload)[0],
-): Promise<Report> {
+async function whyWorkload(question: Question, workload: Workload, askedAbout?: Hpa): Promise<Report> {
+  const hpa = askedAbout ?? hpasOf(question, workload)[0];
   const pods = podsOf(question.view, workload);
   const [parts, own, scaling] = await Promise.all([
     unwellParts(question, pods),
@@ -55,8 +52,10 @@ async function whyWorkload(
     : `${ready} of ${count(workload.wanted, 'pod')} ready`;
   const settled = isJob || (ready >= workload.wanted && !lacksPods(question.inquiry, workload));
   const calm = `${settled ? 'Nothing is wrong with' : 'No fault is visible yet in'} ${describeRef(workload)}: ${state}.`;
-  const notes = scaling && !scaling.findings.some(isProblem) ? [healthySummary(scaling.subject)] : [];
-  return chained({ ...parts, findings, notes }, calm);
+  const healthyHpa = scaling && !scaling.findings.some(isProblem) ? healthySummary(scaling.subject) : undefined;
+  if (askedAbout && healthyHpa && settled && !findings.some(isProblem))
+    return chained({ ...parts, findings, notes: [calm] }, healthyHpa);
+  return chained({ ...parts, findings, notes: present([healthyHpa]) }, calm);
 }
 
 async function whyNode(question: Question, node: Node): Promise<Report> {

@@ -292,3 +292,8 @@ test('why follows the chain from the HPA to the group at its maximum', async () 
   expect(report.summary).toMatch(/asks for 12 replicas, but 4 cannot be scheduled.*no free pod slot/);
   expect(report.problems).toEqual(['pending.too-many-pods', 'hpa.pods-pending', 'pending.autoscaler']);
 });
+
+test('why, asked about a healthy HPA, leads with the HPA', async () => {
+  expect((await ask('why hpa/web', cluster())).summary).toMatch(/^Nothing is wrong with HPA shop\/web: 3 replicas/);
+  expect((await ask('why deploy/web', cluster())).summary).toMatch(/^Nothing is wrong with Deployment shop\/web/);
+});

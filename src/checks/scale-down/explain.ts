@@ -12,7 +12,7 @@ import {
   type Severity,
   type Table,
 } from '../../report/report.js';
-import { amountOf, clip, count, duration, list, percent, resourceName, SECOND } from '../../report/words.js';
+import { amountOf, clip, count, duration, list, number, percent, resourceName, SECOND } from '../../report/words.js';
 import type { Steps } from '../inquiry.js';
 import { describeNodes } from '../node-names.js';
 import type { Assessment, Assessor, NodeEvidence } from './assessor.js';
@@ -181,9 +181,9 @@ export function* explainCluster(assessor: Assessor, detail: boolean): Steps<Repo
         )}), freeing ${amountOf('cpu', cpu)} and ${amountOf('memory', memory)}`
       : '';
   const summary = present([
-    `${together.length} of ${count(assessments.length, 'node')} could go${together.length > 1 ? ' together' : ''}${freed}`,
+    `${number(together.length)} of ${count(assessments.length, 'node')} could go${together.length > 1 ? ' together' : ''}${freed}`,
     removable.length > together.length &&
-      `${removable.length - together.length} more could go instead, but share room or budgets with those`,
+      `${number(removable.length - together.length)} more could go instead, but share room or budgets with those`,
     pinned > 0 && `${pinned} lightly used ${pinned === 1 ? 'is' : 'are'} held`,
   ]).join('; ');
   return report('', {
