@@ -7,6 +7,7 @@ import { messageOf } from '../report/no-answer.js';
 import { ApiError, refusal } from './api-error.js';
 import { type Reply, send, textOf } from './http.js';
 import { type Endpoint, pathOf } from './resource.js';
+import { ownTurn } from './turns.js';
 
 export interface Call {
   method?: 'GET' | 'POST' | 'PATCH';
@@ -111,7 +112,7 @@ export class ApiClient {
       // The token comes before the items, so the server can work while this page is parsed.
       const early: string | undefined = EARLY_TOKEN.exec(text.slice(0, 2000))?.[1];
       next = early ? fetchPage(early, size) : undefined;
-      if (early) await sleep(0);
+      if (early) await sleep(0).then(ownTurn);
       const page = pageSchema.parse(JSON.parse(endpoint.kind === 'Pod' ? withoutManagedFields(text) : text));
       const { continue: token, remainingItemCount = 0 } = page.metadata;
       if (token && !early) next = fetchPage(token, size);

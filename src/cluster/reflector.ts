@@ -1,4 +1,4 @@
-import { setTimeout as sleep, setImmediate as yieldToOthers } from 'node:timers/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
 import { messageOf } from '../report/no-answer.js';
 import { nameOf } from '../report/report.js';
@@ -7,6 +7,7 @@ import type { ApiClient } from './api.js';
 import { ApiError, hasStatus } from './api-error.js';
 import { INDEXED, type Kind } from './kinds.js';
 import { pathOf } from './resource.js';
+import { ownTurn } from './turns.js';
 import { type ClusterView, identify } from './view.js';
 
 const changeSchema = z.object({
@@ -84,7 +85,7 @@ export class Reflector {
       for (const raw of items) {
         const ref = this.#view.put(this.kind, raw);
         seen?.add(nameOf(ref));
-        if (++loaded % 50 === 0) await yieldToOthers();
+        if (++loaded % 50 === 0) await ownTurn();
       }
       this.resourceVersion = metadata.resourceVersion;
       this.#progress?.(this.kind, loaded, metadata.remainingItemCount ?? 0);

@@ -1,3 +1,4 @@
+import { ownTurn } from '../cluster/turns.js';
 import { whyHidden } from '../config/access.js';
 import { maskCredentials } from '../report/mask.js';
 import { NoAnswer } from '../report/no-answer.js';
@@ -8,7 +9,6 @@ import { censor } from './censor.js';
 import { nearest } from './lookup.js';
 import { Question, type Setting } from './question.js';
 import { type Diagnosis, isDiagnosis, type Request } from './request.js';
-import { ownTurn } from './slices.js';
 
 /** Loaded on first use, so that the terminal program pays only for the command that it runs. */
 const HANDLERS: Record<Diagnosis, () => Promise<(question: Question) => Promise<Report>>> = {

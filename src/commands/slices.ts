@@ -1,16 +1,7 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Steps } from '../checks/inquiry.js';
+import { ownTurn } from '../cluster/turns.js';
 
 const SLICE_MILLISECONDS = 8;
-
-/** Shared by all sweeps, so that together they take one slice per turn of the event loop. */
-let queue: Promise<unknown> = Promise.resolve();
-
-/** Resolves in a turn of the event loop of its own, so that a burst of work does not run as one long block. */
-export function ownTurn(): Promise<unknown> {
-  queue = queue.then(() => nextTurn());
-  return queue;
-}
 
 /** Runs a long check in slices, leaving room between them for acks, locks and short questions. */
 export async function inSlices<Result>(steps: Steps<Result>): Promise<Result> {

@@ -1,5 +1,6 @@
 import type { RequestListener } from 'node:http';
 import { App, HTTPReceiver, type Logger, LogLevel, type ReceiverEvent, SocketModeReceiver } from '@slack/bolt';
+import { aheadOfLongWork } from '../cluster/turns.js';
 import type { Environment } from '../config/environment.js';
 import type { Telemetry } from '../config/telemetry.js';
 import { publishHome } from '../jobs/home.js';
@@ -34,7 +35,7 @@ class AckingApp extends App {
   readonly inHand = new Set<Promise<void>>();
 
   override processEvent(event: ReceiverEvent): Promise<void> {
-    const handling = this.#process(event).finally(() => this.inHand.delete(handling));
+    const handling = aheadOfLongWork(this.#process(event)).finally(() => this.inHand.delete(handling));
     this.inHand.add(handling);
     return handling;
   }

@@ -18,6 +18,18 @@ const sizes = values.nodes.split(',').map(Number);
 const LARGEST_FOR_KUBECTL = 1000;
 
 if (!ensurePrograms()) throw new Error(HOW_TO_INSTALL);
+const kubetriage = (...args: string[]) => timeProgram(process.execPath, [PROGRAM, ...args]);
+const seconds = (value: number) => `${Number(value.toPrecision(value < 10 ? 2 : 3))} s`;
+
+// Before the control plane starts, which keeps the machine busy for a while.
+const small = await medianOf(
+  11,
+  async () => (await kubetriage('why-pending', 'web-1', '--from', 'examples/incidents.json')).seconds,
+);
+console.log(
+  `${cpus().length} cores (${cpus()[0].model}), ${Math.round(totalmem() / 2 ** 30)} GiB, Node ${process.versions.node}\nA small dump: ${seconds(small)}`,
+);
+
 const plane = await ControlPlane.start();
 const { kube, kubeconfig } = plane;
 const kubectl = (...args: string[]) =>
@@ -28,10 +40,8 @@ const kubectl = (...args: string[]) =>
     '--cache-dir',
     plane.file('kubectl'),
   ]);
-const kubetriage = (...args: string[]) => timeProgram(process.execPath, [PROGRAM, ...args]);
 
 const rows = new Map<string, string[]>();
-const seconds = (value: number) => `${Number(value.toPrecision(value < 10 ? 2 : 3))} s`;
 const cost = (run) => `${seconds(run.seconds)}, ${Math.round(run.mebibytes)} MiB`;
 function record(measure: string, value: string) {
   rows.set(measure, [...(rows.get(measure) ?? []), value]);
@@ -83,13 +93,6 @@ async function measureTerminal(nodes: number) {
   record('the same question `--from` it', `${cost(dumped)}, ${same ? 'same' : 'DIFFERENT'} answer`);
 }
 
-const small = await medianOf(
-  11,
-  async () => (await kubetriage('why-pending', 'web-1', '--from', 'examples/incidents.json')).seconds,
-);
-console.log(
-  `${cpus().length} cores (${cpus()[0].model}), ${Math.round(totalmem() / 2 ** 30)} GiB, Node ${process.versions.node}\nA small dump: ${seconds(small)}`,
-);
 let cells = 0;
 for (const nodes of sizes) {
   console.error(`Filling the cluster to ${nodes} nodes`);
