@@ -1,8 +1,8 @@
 import { Command, CommanderError, Option } from 'commander';
 import { namesNoCommand } from '../commands/grammar.js';
-import { CHANGES, DIAGNOSES, RECORDS, SERVICE_COMMANDS, usageRows } from '../commands/request.js';
 import { NoAnswer } from '../report/no-answer.js';
 import { tableLines } from '../report/terminal.js';
+import { CHANGES, DIAGNOSES, RECORDS, SERVICE_COMMANDS, usageRows } from '../request/commands.js';
 import { packageVersion } from '../util/version.js';
 
 /** What tells the package's two executables apart. */

@@ -2,12 +2,13 @@ import type { Connection } from '../cluster/kubeconfig.js';
 import { answer } from '../commands/answer.js';
 import type { AnswerOptions } from '../commands/context.js';
 import { parseCommand } from '../commands/grammar.js';
-import { needsCluster, type Request } from '../commands/request.js';
 import { type ClusterConfig, type Config, findCluster, loadConfig } from '../config/config.js';
 import { shellWord } from '../report/kubectl.js';
 import { NoAnswer } from '../report/no-answer.js';
 import type { Report } from '../report/report.js';
 import { printable, renderText } from '../report/terminal.js';
+import { needsCluster } from '../request/commands.js';
+import type { Request } from '../request/request.js';
 import { catalogFor } from '../subjects/registry.js';
 import { present } from '../util/collections.js';
 import type { Invocation } from './arguments.js';
@@ -53,9 +54,8 @@ async function answerFrom(
       import('../cluster/api.js'),
       import('../cluster/kubeconfig.js'),
     ]);
-    const access = loadKubeconfig(connection);
-    const home = request.namespace ?? (access.namespace || 'default');
-    const source = new NarrowCluster(catalog, new ApiClient(access), home, (...progress) => line.counting(...progress));
+    const api = new ApiClient(loadKubeconfig(connection));
+    const source = new NarrowCluster(catalog, api, request.namespace, (...progress) => line.counting(...progress));
     return await answerFromCold(request, { ...options, source });
   } finally {
     line.clear();

@@ -2,7 +2,6 @@ import { once } from 'node:events';
 import type { Redis } from 'ioredis';
 import { ApiClient } from '../cluster/api.js';
 import { type Connection, loadKubeconfig } from '../cluster/kubeconfig.js';
-import type { Request } from '../commands/request.js';
 import type { ClusterConfig, Config } from '../config/config.js';
 import { readRedisEnvironment, readSlackEnvironment } from '../config/environment.js';
 import { doctor } from '../doctor/doctor.js';
@@ -10,6 +9,7 @@ import { Ledger } from '../remediation/ledger.js';
 import { approvalsReport, auditReport } from '../remediation/reports.js';
 import { messageOf, NoAnswer } from '../report/no-answer.js';
 import type { Report } from '../report/report.js';
+import type { Request } from '../request/request.js';
 import { Slack } from '../slack/client.js';
 import { connectRedis } from '../store/redis.js';
 

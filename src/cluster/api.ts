@@ -57,11 +57,14 @@ export function withoutManagedFields(json: string): string {
 /** Raw JSON from one API server, over shared connections. */
 export class ApiClient {
   readonly server: string;
+  /** Where kubectl would look without -n. */
+  readonly homeNamespace: string;
   readonly #access: ClusterAccess;
   #agent: Promise<Agent> | undefined;
 
   constructor(access: ClusterAccess) {
     this.#access = access;
+    this.homeNamespace = access.namespace || 'default';
     this.server = access.url.href.replace(/\/+$/, '');
   }
 

@@ -5,6 +5,7 @@ import { type Finding, finding } from '../report/finding.js';
 import { describeRef, isSame, type ObjectRef, refOf } from '../report/ref.js';
 import { isProblem } from '../report/report.js';
 import { distinct, join, kindRef, type Phrase, quoted, text } from '../report/text.js';
+import type { Request } from '../request/request.js';
 import { ownLabels } from '../subjects/alert/labels.js';
 import type { Rule } from '../subjects/alert/rule.js';
 import { unchecked } from '../subjects/alert/rule.js';
@@ -13,7 +14,6 @@ import { present } from '../util/collections.js';
 import { type Claim, checkClaim } from './alert-claim.js';
 import { type AlertSubject, alertSubject, ofKind } from './alert-subject.js';
 import { CommandContext, type Preset } from './context.js';
-import type { Request } from './request.js';
 import { triage } from './triage.js';
 import { why } from './why.js';
 

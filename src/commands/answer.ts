@@ -4,12 +4,13 @@ import type { Draft } from '../report/draft.js';
 import { NoAnswer } from '../report/no-answer.js';
 import type { Report } from '../report/report.js';
 import { list } from '../report/text.js';
+import { type ChangeCommand, type ClusterCommand, isDiagnosis, needsCluster } from '../request/commands.js';
+import type { Request } from '../request/request.js';
 import { yieldToEventLoop } from '../util/event-loop.js';
 import { changes, withChanges } from './changes.js';
 import { type AnswerOptions, CommandContext, type Preset } from './context.js';
 import { namesakesOf, nearest } from './lookup.js';
 import { settleFirstWord } from './other-kinds.js';
-import { type ChangeCommand, type ClusterCommand, isDiagnosis, needsCluster, type Request } from './request.js';
 import { choiceOf, wrongKind } from './takes.js';
 import { withUsage } from './usage.js';
 

@@ -1,6 +1,7 @@
 import { NoAnswer } from '../report/no-answer.js';
+import type { ChangeCommand } from '../request/commands.js';
+import type { Request } from '../request/request.js';
 import { kindCalled } from '../subjects/registry.js';
-import type { ChangeCommand, Request } from './request.js';
 
 type Figures = Pick<Request, 'revision' | 'replicas'>;
 

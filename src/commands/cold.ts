@@ -3,11 +3,11 @@ import type { NarrowView } from '../cluster/narrow/narrow-view.js';
 import type { Part } from '../cluster/narrow/part.js';
 import type { Report, Unchecked } from '../report/report.js';
 import { list } from '../report/text.js';
+import type { Request } from '../request/request.js';
 import { registered, SUBJECTS } from '../subjects/registry.js';
 import { groupBy } from '../util/collections.js';
 import { answer } from './answer.js';
 import type { AnswerOptions } from './context.js';
-import type { Request } from './request.js';
 
 /** These take every node and pod into account, or measure over time, so a run on too little is wasted. */
 const READ_EVERYTHING: readonly Request['command'][] = ['why-no-scale-down', 'can-drain', 'controllers'];

@@ -3,7 +3,7 @@ import { Examination, type ExaminationOptions } from '../engine/examination.js';
 import type { Draft } from '../report/draft.js';
 import type { Finding, FindingId } from '../report/finding.js';
 import type { Phrase } from '../report/text.js';
-import type { Request } from './request.js';
+import type { Request } from '../request/request.js';
 export interface AnswerOptions extends ExaminationOptions {
   /** Whether to fill in `placements`, which only JSON shows. */
   placements?: boolean;

@@ -1,26 +1,16 @@
 import { closest, distance } from 'fastest-levenshtein';
-import { parseDuration } from '../cluster/quantity.js';
-import { NoAnswer } from '../report/no-answer.js';
+import { type Choice, NoAnswer } from '../report/no-answer.js';
 import { clip } from '../report/words.js';
-import { kindCalled } from '../subjects/registry.js';
-import { MINUTE } from '../util/time.js';
-import { readCount, takeFigure } from './change-words.js';
+import { COMMANDS, type Command, readsCluster } from '../request/commands.js';
+import type { Request } from '../request/request.js';
+import { readFlags } from './flags.js';
 import { takeSelector } from './label-selector.js';
-import {
-  COMMANDS,
-  type Command,
-  type Destination,
-  isChange,
-  needsCluster,
-  type Request,
-  readsCluster,
-} from './request.js';
+import { withOperands } from './operands.js';
 import { commandMeant, isSentence } from './sentence.js';
 
 /** The text is no command, and resembles none. It may still name something: "checkout is slow". */
 export class NotACommand extends NoAnswer {}
 
-const NAME = /^[a-z0-9]([a-z0-9._:-]{0,251}[a-z0-9])?$/;
 const PHRASES: [RegExp, string][] = [
   [/^why pending(?= |$)/, 'why-pending'],
   [/^why[ -]no[ -]scale[ -]?down(?= |$)/, 'why-no-scale-down'],
@@ -52,95 +42,10 @@ export function tidyWords(text: string): string[] {
   return words.filter(Boolean);
 }
 
-function checkName(what: string, name: string | undefined): string {
-  if (!name) throw new NoAnswer(`A ${what} is missing.`);
-  if (!NAME.test(name)) throw new NoAnswer(`"${clip(name, 60)}" is not a valid ${what}.`);
-  return name;
-}
-
-function readSince(word = ''): number {
-  const since = parseDuration(word);
-  if (!since || since < MINUTE) throw new NoAnswer('--since takes a minute or more, as in 30m, 2h or 1d.');
-  return since;
-}
-
-function readFlags(words: string[]): { flags: Omit<Request, 'command'>; rest: string[] } {
-  const flags: Omit<Request, 'command'> = {};
-  const rest: string[] = [];
-  for (let at = 0; at < words.length; at++) {
-    const word = words[at] ?? '';
-    const [, flag, attached] = /^-+([^=]+)(?:=(.*))?$/.exec(word) ?? [];
-    const value = (): string | undefined => attached || words[++at];
-    if (flag === undefined) rest.push(word);
-    else if (flag === 'n' || flag === 'namespace') flags.namespace = checkName('namespace name', value());
-    else if (flag === 'a' || flag === 'all-namespaces') flags.allNamespaces = true;
-    else if (flag === 'cluster') flags.cluster = checkName('cluster name', value());
-    else if (flag === 'c' || flag === 'container') flags.container = checkName('container name', value());
-    else if (flag === 'since') flags.since = readSince(value());
-    else if (flag === 'to' || flag === 'to-revision') flags.revision = readCount('--to', value());
-    else if (flag === 'replicas') flags.replicas = readCount('--replicas', value());
-    else if (flag === 'detail') flags.detail = true;
-    else if (flag === 'l' || flag === 'selector') throw new NoAnswer('-l goes with can-drain.');
-    else if (flag === 'max-pods') {
-      flags.maxPods = Number(value());
-      if (!Number.isInteger(flags.maxPods) || flags.maxPods < 1 || flags.maxPods > 10_000)
-        throw new NoAnswer('--max-pods takes a whole number from 1 to 10000.');
-    } else if (/^-n/.test(word)) flags.namespace = checkName('namespace name', word.slice(2));
-    else
-      throw new NoAnswer(
-        `Unknown flag ${clip(word, 40)}. The flags are -n, -A, -c, -l, --cluster, --detail, --since, --to and --max-pods.`,
-      );
-  }
-  return { flags, rest };
-}
-
 /** Whether there is nothing here but flags. */
 export function namesNoCommand(words: readonly string[]): boolean {
   const [first = '-'] = words;
   return first.startsWith('-') && readSentence(words.join(' ')).words.length === 0;
-}
-
-type Target = Pick<Request, 'kind' | 'name' | 'namespace' | 'orNamespace'>;
-
-/** With `anyKind`, a word that the registry does not know may still be a kind, which only the cluster can tell. */
-function readTarget(words: string[], anyKind: boolean, namespace: string | undefined): Target {
-  const parts = words.flatMap((word) => word.split('/'));
-  const [first = ''] = parts;
-  const isOpen = anyKind && (first !== namespace || parts.length > 2);
-  const kind =
-    parts.length > 1 ? (kindCalled(first) ?? (isOpen ? checkName('kind or namespace', first) : undefined)) : undefined;
-  const path = kind ? parts.slice(1) : parts;
-  if (path.length > 2 || words.length > (kind ? 2 : 1)) {
-    throw new NoAnswer(`Name one object, as NAME, NAMESPACE/NAME or KIND/NAME; got "${clip(words.join(' '), 80)}".`);
-  }
-  return {
-    ...(kind && { kind }),
-    ...(kind && words.length === 1 && path.length === 1 && { orNamespace: first }),
-    ...(path.length > 0 && { name: checkName('name', path.at(-1)) }),
-    ...(path.length === 2 && { namespace: checkName('namespace name', path[0]) }),
-  };
-}
-
-/** A port, a query, a closing slash or a long path tells a URL without its scheme from KIND.GROUP/NAMESPACE/NAME. */
-const BARE_URL = /^[\w-]+\.[\w.-]+(:\d|.*[?#]|.*\/$|(\/[^/]*){3})/;
-
-function readUrl([word = '', ...others]: string[]): Pick<Request, 'name' | 'path'> | undefined {
-  const [, host, path = ''] =
-    /^https?:\/\/(?:[^/]*@)?([^/:?#]*)(?::\d+)?([^?#]*)/.exec(BARE_URL.test(word) ? `http://${word}` : word) ?? [];
-  return host === undefined || others.length > 0
-    ? undefined
-    : { name: checkName('hostname', host), path: clip(path, 300) };
-}
-
-/** Takes the last operand, and a "to" before it. */
-function readDestination(operands: string[]): Destination {
-  if (operands.length < 2) throw new NoAnswer('reach takes two names, as in: reach web db:5432');
-  const [, target = '', port] = /^(.*?)(?::([a-z0-9-]{1,15}))?$/s.exec(operands.pop() ?? '') ?? [];
-  if (operands.length > 1 && operands.at(-1) === 'to') operands.pop();
-  if (/^\d+$/.test(port ?? '') && (Number(port) < 1 || Number(port) > 65_535))
-    throw new NoAnswer(`${port} is not a port.`);
-  const { kind, namespace, name = '' } = readTarget([target], false, undefined);
-  return { ...(kind && { kind }), ...(namespace && { namespace }), name, ...(port && { port: Number(port) || port }) };
 }
 
 /** Things that people tell a bot to do, and that this one does not. None may be taken for a question. */
@@ -153,6 +58,16 @@ const IN_ITS_PLACE: [RegExp, string][] = [
   [/^(revert|undo)$/, 'rollback WORKLOAD'],
   [/^(scale|start|stop)/, 'scale WORKLOAD N'],
 ];
+
+/** The person's own words with one put right. They may hold a second mistake. */
+function choicesFrom(corrected: string): Choice[] {
+  try {
+    return [{ label: corrected, request: parseCommand(corrected) }];
+  } catch (error) {
+    if (error instanceof NoAnswer) return [];
+    throw error;
+  }
+}
 
 function unknownCommand(word: string, words: string[]): NoAnswer {
   const known = Object.keys(COMMANDS);
@@ -169,7 +84,7 @@ function unknownCommand(word: string, words: string[]): NoAnswer {
     );
   if (!isNear) return new NotACommand(`${problem} Try: help`);
   const command = clip(words.map((other) => (other === word ? nearest : other)).join(' '), 300);
-  return new NoAnswer(`${problem} Did you mean: ${command}`, [{ label: command, command }]);
+  return new NoAnswer(`${problem} Did you mean: ${command}`, choicesFrom(command));
 }
 
 const COURTESY = /^((please|pls|can|could|would|will|you|just) )+/;
@@ -227,27 +142,5 @@ function parseWords(text: string): Request {
   const { flags, rest } = readFlags(words);
   const [command = 'help', ...operands] = rest;
   if (!Object.hasOwn(COMMANDS, command)) throw unknownCommand(command, words);
-  if (command === 'help') return { command };
-  if (isChange(command)) Object.assign(flags, takeFigure(command, operands, flags));
-  if (flags.revision !== undefined && command !== 'rollback') throw new NoAnswer('--to goes with rollback.');
-  if (flags.replicas !== undefined && command !== 'scale') throw new NoAnswer('--replicas goes with scale.');
-  if (operands.length > 0 && !needsCluster(command)) throw new NoAnswer(`${command} takes no name.`);
-  if (flags.maxPods && command !== 'capacity') throw new NoAnswer('--max-pods goes with capacity.');
-  if (flags.container && command !== 'logs') throw new NoAnswer('-c goes with logs.');
-  if (flags.since && command !== 'changes') throw new NoAnswer('--since goes with changes.');
-  const destination = command === 'reach' ? readDestination(operands) : undefined;
-  const url = command === 'why' ? readUrl(operands) : undefined;
-  if (url) return { command: 'why', ...flags, ...url };
-  const target = readTarget(
-    command === 'controllers' && operands.length > 1 ? [operands.join('-')] : operands,
-    ['why', 'events', 'changes'].includes(command),
-    flags.namespace,
-  );
-  if (target.namespace && flags.namespace && target.namespace !== flags.namespace) {
-    throw new NoAnswer(`Two namespaces were given: ${target.namespace} and ${flags.namespace}.`);
-  }
-  const request = { command: command as Command, ...flags, ...target, ...(destination && { to: destination }) };
-  if (command !== 'triage' || !target.name) return request;
-  if (target.kind && target.kind !== 'Namespace') return { ...request, command: 'why' };
-  return { command, ...flags, namespace: target.name };
+  return command === 'help' ? { command } : withOperands({ command: command as Command, ...flags }, operands);
 }

@@ -3,7 +3,7 @@ import { readyEndpoints } from '../network/endpoints.js';
 import { allRules, describeRule, ROUTE_KINDS, type RouteRule, rulesForHost, rulesForPath } from '../network/routes.js';
 import type { Draft } from '../report/draft.js';
 import { finding } from '../report/finding.js';
-import { NoAnswer } from '../report/no-answer.js';
+import { type Choice, NoAnswer } from '../report/no-answer.js';
 import { isSame, keyOf, type ObjectRef } from '../report/ref.js';
 import { isProblem } from '../report/report.js';
 import { distinct, kindRef, list, type Phrase, quoted, revealing, text } from '../report/text.js';
@@ -28,7 +28,7 @@ export function noRoute(command: CommandContext, host: string): NoAnswer {
   const near = nearest(host, hosts).map(({ name }) => name);
   const unseen = ROUTE_KINDS.map((kind) => view.unread.get(kind)).find(Boolean) ?? view.whyUnseen('Ingress');
   const problem = `I see no object called ${host} in ${scope.name}, and no Ingress or Gateway route for that host.`;
-  const choices = near.map((name) => ({ label: name, command: `why ${name}` }));
+  const choices = near.map((name): Choice => ({ label: name, request: { command: 'why', name } }));
   return new NoAnswer(
     present([
       problem,

@@ -50,11 +50,15 @@ function spell({ key, operator, values }: Requirement): string {
   return `${key}${operator === 'In' ? '=' : '!='}${values[0]}`;
 }
 
+export function spellSelector(requirements: readonly Requirement[]): string {
+  return requirements.map(spell).join(',');
+}
+
 /** Lifts `-l SELECTOR` out of a command before the rest is lower-cased, since labels have a case. */
 export function takeSelector(text: string): { selector?: string; rest: string } {
   const flag = FLAG.exec(text);
   if (!flag) return { rest: text };
   const { requirements, rest } = readSelector(text.slice(flag.index + flag[0].length));
   if (FLAG.test(rest)) throw new NoAnswer('Give -l once, with commas between its parts.');
-  return { selector: requirements.map(spell).join(','), rest: `${text.slice(0, flag.index)} ${rest}` };
+  return { selector: spellSelector(requirements), rest: `${text.slice(0, flag.index)} ${rest}` };
 }

@@ -2,6 +2,7 @@ import { isKind } from '../cluster/kinds.js';
 import type { Meta } from '../cluster/objects/meta.js';
 import type { ContainerStatus, Pod } from '../cluster/objects/pod.js';
 import { WORKLOAD_KINDS } from '../cluster/objects/workload.js';
+import { formatRequest } from '../engine/format-request.js';
 import { shownOnly } from '../report/draft.js';
 import { NoAnswer } from '../report/no-answer.js';
 import { describeRef, nameOf, refOf } from '../report/ref.js';
@@ -17,7 +18,6 @@ import { maxBy } from '../util/collections.js';
 import { SECOND } from '../util/time.js';
 import type { CommandContext, Preset } from './context.js';
 import { lookUp } from './lookup.js';
-import { formatRequest } from './request.js';
 import { choiceOf } from './takes.js';
 
 const LINES = { short: 40, detail: 1000 };

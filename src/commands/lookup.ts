@@ -8,10 +8,10 @@ import type { ClusterView } from '../cluster/view.js';
 import { type Choice, NoAnswer } from '../report/no-answer.js';
 import { describeRef, type ObjectRef } from '../report/ref.js';
 import { kindRef, list, text } from '../report/text.js';
+import type { Request } from '../request/request.js';
 import { SUBJECTS } from '../subjects/registry.js';
 import { present } from '../util/collections.js';
 import type { CommandContext } from './context.js';
-import { formatRequest, type Request } from './request.js';
 import { choiceOf, wrongKind } from './takes.js';
 
 const MOST_CHOICES = 10;
@@ -42,15 +42,15 @@ export function namedObjects(view: ClusterView, kind: string, name: string, name
 export function choicesOf({ request }: CommandContext, objects: readonly ObjectRef[]): Choice[] {
   return objects.slice(0, MOST_CHOICES).map((object) => ({
     label: describeRef(object),
-    command: formatRequest({
+    request: {
       ...request,
       orNamespace: undefined,
       kind: object.kind,
       group: object.group,
       name: object.name,
       namespace: object.namespace,
-      allNamespaces: false,
-    }),
+      allNamespaces: undefined,
+    },
   }));
 }
 
@@ -154,7 +154,7 @@ function withoutCompanions(named: readonly Meta[]): Meta[] {
 
 export function notTaken({ command, kind, group, name, namespace }: Request, what: string): NoAnswer {
   const choice = choiceOf({ command: 'why', kind, group, name, namespace });
-  return new NoAnswer(`${command} takes ${what}, not a ${kind}. Try: ${choice.command}`, [choice]);
+  return new NoAnswer(`${command} takes ${what}, not a ${kind}. Try: ${choice.label}`, [choice]);
 }
 
 /** The objects, among those that the asker may see, that the request could name. */

@@ -6,6 +6,7 @@ import { NoAnswer } from '../report/no-answer.js';
 import { describeRef, type ObjectRef, refOf } from '../report/ref.js';
 import { list } from '../report/text.js';
 import { clip } from '../report/words.js';
+import type { Request } from '../request/request.js';
 import { ownLabels } from '../subjects/alert/labels.js';
 import type { Alert } from '../subjects/alert/rule.js';
 import { ALERT_RULES } from '../subjects/alert/table.js';
@@ -19,7 +20,7 @@ import { type AnswerOptions, CommandContext } from './context.js';
 import { tidyWords } from './grammar.js';
 import { isServedHost } from './host.js';
 import { choicesOf, formerOwners, namedObjects } from './lookup.js';
-import { formatRequest, type Request } from './request.js';
+import { choiceOf } from './takes.js';
 
 export { alertIn };
 
@@ -203,8 +204,7 @@ export function refuseUnknownVerb(typed: string, request: Request): void {
     target.length > 0 &&
     target.every((word) => word.split('/').at(-1) === request.name || kindCalled(word) || /^\d+$/.test(word));
   if (!isOrder || ASKING.test(verb) || kindCalled(verb) || verb === request.namespace || verb === request.name) return;
-  const command = formatRequest(request);
-  throw new NoAnswer(`There is no command "${clip(verb, 40)}", so nothing was done. Try: ${command}, or help`, [
-    { label: command, command },
-  ]);
+  const choice = choiceOf(request);
+  const problem = `There is no command "${clip(verb, 40)}", so nothing was done.`;
+  throw new NoAnswer(`${problem} Try: ${choice.label}, or help`, [choice]);
 }

@@ -6,10 +6,10 @@ import { matchesPattern } from '../config/access.js';
 import { allRules, rulesForHost } from '../network/routes.js';
 import { NoAnswer } from '../report/no-answer.js';
 import { list } from '../report/text.js';
+import type { Request } from '../request/request.js';
 import { registered } from '../subjects/registry.js';
 import { discoveredResource } from '../subjects/resource/object.js';
 import type { AnswerOptions, CommandContext } from './context.js';
-import type { Request } from './request.js';
 /** In `A/NAME`, the word A may be a kind, a namespace or a hostname. A namespace that holds such an object wins. */
 export async function settleFirstWord(request: Request, { source, visible }: AnswerOptions): Promise<Request> {
   const { orNamespace: word, name = '', namespace, kind = '' } = request;

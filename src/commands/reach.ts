@@ -14,13 +14,13 @@ import { messageOf, NoAnswer } from '../report/no-answer.js';
 import { describeRef, nameOf, refOf } from '../report/ref.js';
 import { kindRef, list, type Phrase, ref, text } from '../report/text.js';
 import { count } from '../report/words.js';
+import type { Destination } from '../request/request.js';
 import { callFault, describeCall, flowsTo, lookupFault } from '../subjects/dependency/checks.js';
 import { blockedFinding, ENFORCEMENT, isDecidable } from '../subjects/network-policy/blocked.js';
 import { type OtherPolicies, readOtherPolicies } from '../subjects/network-policy/gather.js';
 import { maxBy, present, unique } from '../util/collections.js';
 import { CommandContext, type Preset } from './context.js';
 import { lookUp, lookUpAll, theOne } from './lookup.js';
-import type { Destination } from './request.js';
 
 const CALLER_KINDS = ['Pod', ...WORKLOAD_KINDS];
 

@@ -25,7 +25,7 @@ function askedWorkload(command: CommandContext): Meta {
   // A name that only resembles one of its pods' is too little to change it by.
   if (named.name !== request.name && request.kind !== 'Pod') {
     const choice = choiceOf({ ...request, ...refOf(workload), orNamespace: undefined });
-    throw new NoAnswer(`Nothing is called ${request.name}. Did you mean: ${choice.command}`, [choice]);
+    throw new NoAnswer(`Nothing is called ${request.name}. Did you mean: ${choice.label}`, [choice]);
   }
   if (workload !== named)
     command.notes.push(text`This is about ${kindRef(workload)} as a whole, which ${kindRef(named)} is part of.`);

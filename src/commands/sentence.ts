@@ -1,5 +1,5 @@
+import { type ClusterCommand, readsCluster } from '../request/commands.js';
 import { kindCalled } from '../subjects/registry.js';
-import { type ClusterCommand, readsCluster } from './request.js';
 
 /** Words that make a sentence of a command, and that name nothing. */
 const EVERYDAY = new Set(

@@ -1,10 +1,11 @@
 import { TOP_WORKLOADS } from '../cluster/objects/workload.js';
 import { describeRef, refOf } from '../report/ref.js';
+import type { Command } from '../request/commands.js';
+import type { Request } from '../request/request.js';
 import { CONTROLLERS } from '../subjects/controller-manager/catalog.js';
 import { SUBJECTS } from '../subjects/registry.js';
 import { unique } from '../util/collections.js';
 import { type AnswerOptions, CommandContext } from './context.js';
-import type { Command, Request } from './request.js';
 import { takes } from './takes.js';
 
 const MOST_SUGGESTIONS = 50;

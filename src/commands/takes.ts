@@ -1,8 +1,10 @@
 import { isWorkloadKind } from '../cluster/objects/workload.js';
+import { formatRequest } from '../engine/format-request.js';
 import { type Choice, NoAnswer } from '../report/no-answer.js';
 import { describeRef, type ObjectRef, refOf } from '../report/ref.js';
 import { list } from '../report/text.js';
-import { type Command, formatRequest, type Request } from './request.js';
+import type { Command } from '../request/commands.js';
+import type { Request } from '../request/request.js';
 
 function runsPods(kind: string): boolean {
   return kind === 'Pod' || isWorkloadKind(kind);
@@ -35,8 +37,7 @@ export function takes(command: Command, kind: string): boolean {
 }
 
 export function choiceOf(request: Request): Choice {
-  const command = formatRequest(request);
-  return { label: command, command };
+  return { label: formatRequest(request), request };
 }
 
 /** The refusal for a name that exists, but as something that the command does not take. */
@@ -44,7 +45,7 @@ export function wrongKind(problem: string, objects: readonly ObjectRef[]): NoAns
   const shown = objects.slice(0, 5);
   const choices = shown.map((object) => choiceOf({ command: 'why', ...refOf(object) }));
   const commands = list(
-    choices.map(({ command }) => command),
+    choices.map(({ label }) => label),
     choices.length,
     'or',
   );

@@ -1,11 +1,12 @@
 import { NoAnswer } from '../report/no-answer.js';
 import type { ObjectRef } from '../report/ref.js';
 import { refOf } from '../report/ref.js';
+import type { Request } from '../request/request.js';
 import { alertIn } from './alert-text.js';
 import type { AnswerOptions } from './context.js';
-import { parseCommand, readSentence } from './grammar.js';
+import { readSentence } from './grammar.js';
 import { matchText, refuseUnknownVerb } from './match-text.js';
-import { formatRequest, type Request } from './request.js';
+import { withOperands } from './operands.js';
 import { asOrder, unusualWords } from './sentence.js';
 import { takes } from './takes.js';
 
@@ -31,10 +32,9 @@ function asked({ command, since, container, detail }: Request, { request: about,
   return { ...refOf(matched), command, since, container, detail };
 }
 
-function chosen(command: string): Understood {
-  const request = parseCommand(command);
-  const { kind, name, namespace } = request;
-  return { request, matched: kind && name ? { kind, name, namespace } : undefined };
+function chosen(request: Request): Understood {
+  const { kind, group, name, namespace } = request;
+  return { request, matched: kind && name ? { kind, group, name, namespace } : undefined };
 }
 
 /** What the typed words name, with the thread's help where they could mean several things. */
@@ -73,14 +73,14 @@ export function understand(typed: string, options: AnswerOptions, about?: Unders
   if (own.choices.length > 0)
     throw new NoAnswer(
       own.message,
-      own.choices.map(({ label, command }) => ({ label, command: formatRequest(asked(meant, chosen(command))) })),
+      own.choices.map(({ label, request }) => ({ label, request: asked(meant, chosen(request)) })),
     );
   if (thread) return { request: asked(meant, thread), matched: thread.matched };
   if (context instanceof NoAnswer && context.choices.length > 0) throw context;
   const [name, ...others] = unusualWords(sentence.words);
   if (!sentence.isSentence || others.length > 0) throw context instanceof NoAnswer ? context : own;
   // One word that names nothing may be a slip, for which the look-up has the nearest names.
-  if (name) return { request: parseCommand(formatRequest({ ...meant, name })) };
+  if (name) return { request: withOperands(meant, [name]) };
   if (context instanceof NoAnswer && meant.command === 'why') throw context;
   return { request: meant.command === 'why' ? { ...meant, command: 'triage' } : meant };
 }

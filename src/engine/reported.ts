@@ -1,12 +1,11 @@
 import { workloadBehind } from '../cluster/ownership.js';
 import type { ClusterView } from '../cluster/view.js';
-import type { NextQuestion, OfferedFix } from '../report/finding.js';
+import type { OfferedFix } from '../report/finding.js';
 import { describeRef, isSame, refOf } from '../report/ref.js';
 import type { Fix, ReportedFinding, Table } from '../report/report.js';
 import { list, type Phrase, ref, text } from '../report/text.js';
 import { count } from '../report/words.js';
-import { wordFor } from '../subjects/registry.js';
-import { present } from '../util/collections.js';
+import { formatRequest } from './format-request.js';
 import { describeImpact, type RankedCause } from './impact.js';
 import { distinctRefs, type FindingGroup } from './link.js';
 
@@ -61,9 +60,13 @@ export function reportedFindings(
       advice: words(advice),
       fixes: fixes.map((offer) => reportedFix(offer, words)),
       excerpt: excerpt === undefined ? undefined : words(excerpt).split('\n'),
-      closer: next && formatNext(next),
+      next,
+      closer: next && formatRequest(next),
       records: hasRecords
-        ? { logs: formatNext({ command: 'logs', ...object }), events: formatNext({ command: 'events', ...object }) }
+        ? {
+            logs: formatRequest({ command: 'logs', ...object }),
+            events: formatRequest({ command: 'events', ...object }),
+          }
         : undefined,
       transient: transient || undefined,
     };
@@ -90,11 +93,6 @@ export function reportedFindings(
       ...facetsOf(effect),
     ]),
   ];
-}
-
-function formatNext({ command, kind, group, name, namespace }: NextQuestion): string {
-  const target = kind ? `${wordFor({ kind, group })}/${name}` : name;
-  return present([command, target, namespace && `-n ${namespace}`]).join(' ');
 }
 
 /** Titles name only a few of the objects that share a cause. This names them all. */

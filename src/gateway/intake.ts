@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Request } from '../commands/request.js';
 import { matchesPattern, visibleNamespaces, whyHidden } from '../config/access.js';
 import { type Config, findCluster } from '../config/config.js';
 import type { Task } from '../jobs/job.js';
 import type { Services } from '../jobs/services.js';
 import { messageOf, NoAnswer } from '../report/no-answer.js';
+import type { Request } from '../request/request.js';
 import { countCommand, hasWorker } from '../store/presence.js';
 import { FORMAT, type Person, type Place } from '../store/records.js';
 import { newId } from '../store/redis.js';

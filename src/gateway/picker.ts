@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { App } from '@slack/bolt';
-import { type Command, type Request, requestSchema } from '../commands/request.js';
 import { takes } from '../commands/takes.js';
 import type { Services } from '../jobs/services.js';
 import { NoAnswer } from '../report/no-answer.js';
+import type { Command } from '../request/commands.js';
+import { type Request, requestSchema } from '../request/request.js';
 import type { Message } from '../slack/blocks/elements.js';
 import { helpMessage, INPUT, option, picker } from '../slack/blocks/views.js';
 import { type ButtonPayload, Buttons, buttonPayload } from '../store/buttons.js';

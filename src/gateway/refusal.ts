@@ -1,30 +1,17 @@
-import { parseCommand } from '../commands/grammar.js';
-import type { Request } from '../commands/request.js';
 import { NoAnswer } from '../report/no-answer.js';
 import { actions, button, type Message, simpleMessage } from '../slack/blocks/elements.js';
 import { Buttons } from '../store/buttons.js';
 import { recall } from '../store/threads.js';
 import type { Intake } from './intake.js';
 
-function parsed(command: string): Request[] {
-  try {
-    return [parseCommand(command)];
-  } catch (error) {
-    if (error instanceof NoAnswer) return [];
-    throw error;
-  }
-}
-
 async function withButtons(intake: Intake, { message, choices }: NoAnswer): Promise<Message> {
   const { redis } = intake.services;
   const memory = await recall(redis, intake.sender.place);
   const buttons = new Buttons();
-  const offered = choices.flatMap(({ label, command }, index) =>
-    parsed(command).map((request) => {
-      const cluster = intake.authorise(request.cluster ?? memory?.cluster, request);
-      return button(`answer.typed.${index}`, label, buttons.idFor({ cluster, request }));
-    }),
-  );
+  const offered = choices.map(({ label, request }, index) => {
+    const cluster = intake.authorise(request.cluster ?? memory?.cluster, request);
+    return button(`answer.typed.${index}`, label, buttons.idFor({ cluster, request }));
+  });
   await buttons.save(redis);
   const { text, blocks } = simpleMessage(message);
   return { text, blocks: [...blocks, ...actions(offered)] };

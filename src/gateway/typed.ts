@@ -1,7 +1,8 @@
 import { NotACommand, parseCommand, tidyWords } from '../commands/grammar.js';
-import { type Request, THREAD_COMMANDS } from '../commands/request.js';
 import { maskCredentials } from '../report/mask.js';
 import { NoAnswer } from '../report/no-answer.js';
+import { THREAD_COMMANDS } from '../request/commands.js';
+import type { Request } from '../request/request.js';
 import { unwrap } from '../slack/incoming.js';
 import { recall } from '../store/threads.js';
 import type { Intake } from './intake.js';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { requestSchema } from '../commands/request.js';
+import { requestSchema } from '../request/request.js';
 import { answerDigestSchema } from '../store/buttons.js';
 import { refSchema } from '../store/records.js';
 

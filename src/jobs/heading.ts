@@ -1,4 +1,4 @@
-import { formatRequest } from '../commands/request.js';
+import { formatRequest } from '../engine/format-request.js';
 import type { Heading } from '../slack/blocks/answer.js';
 import type { Job } from './job.js';
 

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { requestSchema } from '../commands/request.js';
 import { DECISIONS } from '../remediation/decide.js';
+import { requestSchema } from '../request/request.js';
 import { digestSchema, fixSchema, formatSchema, personSchema, placeSchema } from '../store/records.js';
 import { alertTaskSchema, alertUpdateTaskSchema, overheardTaskSchema } from './alert-tasks.js';
 import { followTaskSchema } from './follow-task.js';

@@ -1,5 +1,6 @@
 import type { CallToolResult } from '@modelcontextprotocol/server';
 import { z } from 'zod';
+import { formatRequest } from '../engine/format-request.js';
 import { messageOf, NoAnswer } from '../report/no-answer.js';
 import { type Report, SEVERITIES } from '../report/report.js';
 import { clip } from '../report/words.js';
@@ -38,6 +39,6 @@ export function resultOf(report: Report & { source: string }): CallToolResult {
 
 export function refusalOf(error: unknown): CallToolResult {
   const choices = error instanceof NoAnswer && error.choices.length > 1 ? error.choices : [];
-  const text = [messageOf(error), ...choices.map(({ command }) => `  ${command}`)].join('\n');
+  const text = [messageOf(error), ...choices.map(({ request }) => `  ${formatRequest(request)}`)].join('\n');
   return { isError: true, content: [{ type: 'text', text: clip(text, MOST_CHARACTERS) }] };
 }

@@ -1,7 +1,7 @@
 import { hasStatus } from '../cluster/api-error.js';
 import { Dump } from '../cluster/dump/dump.js';
 import type { Catalog } from '../cluster/kinds.js';
-import { type Connection, loadKubeconfig } from '../cluster/kubeconfig.js';
+import type { Connection } from '../cluster/kubeconfig.js';
 import { LiveCluster } from '../cluster/live.js';
 import { NarrowCluster } from '../cluster/narrow/narrow-cluster.js';
 import type { ClusterSource } from '../cluster/source.js';
@@ -43,8 +43,7 @@ export function warmSource(catalog: Catalog, connection: Connection): OpenSource
       release(live);
       if (!hasStatus(error, 403)) throw error;
       // Rights in one namespace allow no index, but many answers.
-      const home = namespace ?? (loadKubeconfig(connection).namespace || 'default');
-      return { source: new NarrowCluster(catalog, live.api, home), name };
+      return { source: new NarrowCluster(catalog, live.api, namespace), name };
     }
   };
 }

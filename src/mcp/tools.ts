@@ -1,12 +1,14 @@
 import { z } from 'zod';
-import { parseCommand } from '../commands/grammar.js';
-import { readSelector } from '../commands/label-selector.js';
-import type { ClusterCommand, Request } from '../commands/request.js';
+import { checkName, readSince } from '../commands/flags.js';
+import { tidyWords } from '../commands/grammar.js';
+import { readSelector, spellSelector } from '../commands/label-selector.js';
+import { withOperands } from '../commands/operands.js';
 import { NoAnswer } from '../report/no-answer.js';
 import { clip } from '../report/words.js';
+import type { ClusterCommand } from '../request/commands.js';
+import type { Request } from '../request/request.js';
 import { present } from '../util/collections.js';
 
-/** One word that is no flag, so that an argument cannot turn into another once the grammar reads it. */
 function word(description: string): z.ZodString {
   return z
     .string()
@@ -88,17 +90,12 @@ export function requestOf(command: ClusterCommand, given: Arguments): Request {
   const { name, from, to, namespace, selector, container, since, maxPods, detail } = given;
   if (selector && readSelector(selector).rest.trim())
     throw new NoAnswer(`"${clip(selector, 80)}" is more than a label selector. Put commas between its parts.`);
-  const words = present([
-    command,
-    name,
-    from,
-    to,
-    namespace && `--namespace=${namespace}`,
-    container && `--container=${container}`,
-    since && `--since=${since}`,
-    maxPods && `--max-pods=${maxPods}`,
-    detail && '--detail',
-    selector && `-l ${selector}`,
-  ]);
-  return parseCommand(words.join(' '));
+  if (selector && name) throw new NoAnswer('can-drain takes a node or a selector, not both.');
+  const flags = {
+    namespace: namespace && checkName('namespace name', namespace.toLowerCase()),
+    container: container && checkName('container name', container.toLowerCase()),
+    since: since === undefined ? undefined : readSince(since.toLowerCase()),
+    selector: selector && spellSelector(readSelector(selector).requirements),
+  };
+  return withOperands({ command, ...flags, maxPods, detail }, present([name, from, to]).flatMap(tidyWords));
 }

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { requestSchema } from '../commands/request.js';
+import { requestSchema } from '../request/request.js';
 import { fixSchema, formatSchema, personSchema, placeSchema } from '../store/records.js';
 import { DAY, MINUTE } from '../util/time.js';
 

@@ -1,8 +1,8 @@
-import type { Request } from '../commands/request.js';
 import { matchesPattern } from '../config/access.js';
 import { describeRef, type ObjectRef } from '../report/ref.js';
 import { listing, type Report } from '../report/report.js';
 import { clip, clockTime, count, duration } from '../report/words.js';
+import type { Request } from '../request/request.js';
 import { describePerson } from '../store/records.js';
 import type { AuditEntry, Ledger } from './ledger.js';
 import type { Proposal } from './proposal.js';

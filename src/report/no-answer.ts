@@ -1,6 +1,8 @@
+import type { Request } from '../request/request.js';
+
 export interface Choice {
   label: string;
-  command: string;
+  request: Request;
 }
 
 /** A question that cannot be answered, in words for the person who asked. */

@@ -1,4 +1,4 @@
-import type { FindingId } from './finding.js';
+import type { FindingId, NextQuestion } from './finding.js';
 import type { ObjectRef } from './ref.js';
 
 export const SEVERITIES = ['critical', 'warning', 'info'] as const;
@@ -61,7 +61,8 @@ export interface ReportedFinding {
   advice: string;
   fixes: Fix[];
   excerpt?: string[];
-  /** The command that looks closer. */
+  /** The question that looks closer, and the same as a command. */
+  next?: NextQuestion;
   closer?: string;
   /** The commands that show the object's logs and events. */
   records?: { logs: string; events: string };

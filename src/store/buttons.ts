@@ -1,6 +1,6 @@
 import type { Redis } from 'ioredis';
 import { z } from 'zod';
-import { requestSchema } from '../commands/request.js';
+import { requestSchema } from '../request/request.js';
 import { DAY } from '../util/time.js';
 import { digestSchema, FORMAT, fixSchema, formatSchema, placeSchema, refSchema } from './records.js';
 import { key, newId, readRecord } from './redis.js';

@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import type { Redis } from 'ioredis';
 import { z } from 'zod';
-import { requestSchema } from '../commands/request.js';
+import { requestSchema } from '../request/request.js';
 import { DAY } from '../util/time.js';
 import { FORMAT, formatSchema, type Place } from './records.js';
 import { key } from './redis.js';

@@ -1,6 +1,6 @@
 import type { Redis } from 'ioredis';
 import { z } from 'zod';
-import { requestSchema } from '../commands/request.js';
+import { requestSchema } from '../request/request.js';
 import { DAY, MINUTE } from '../util/time.js';
 import { key, readRecord } from './redis.js';
 

@@ -1,6 +1,6 @@
 import type { Redis } from 'ioredis';
 import { z } from 'zod';
-import { requestSchema } from '../commands/request.js';
+import { requestSchema } from '../request/request.js';
 import { DAY } from '../util/time.js';
 import { digestSchema, FORMAT, formatSchema, type Place, refSchema } from './records.js';
 import { key, readRecord } from './redis.js';

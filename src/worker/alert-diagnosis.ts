@@ -1,8 +1,9 @@
-import { formatRequest, type Request } from '../commands/request.js';
+import { formatRequest } from '../engine/format-request.js';
 import type { CallerJob, Job } from '../jobs/job.js';
 import { maskCredentials } from '../report/mask.js';
 import { messageOf, NoAnswer } from '../report/no-answer.js';
 import { isProblem, type Report } from '../report/report.js';
+import type { Request } from '../request/request.js';
 import { answerMessage, noticeMessage } from '../slack/blocks/answer.js';
 import type { Message } from '../slack/blocks/elements.js';
 import type { Alert } from '../store/alert-groups.js';

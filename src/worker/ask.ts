@@ -1,6 +1,5 @@
 import { z } from 'zod';
 import { answer } from '../commands/answer.js';
-import { needsCluster, type Request } from '../commands/request.js';
 import { suggest } from '../commands/suggest.js';
 import { takes } from '../commands/takes.js';
 import { type Understood, understand } from '../commands/understand.js';
@@ -14,6 +13,8 @@ import { NoAnswer } from '../report/no-answer.js';
 import { describeRef } from '../report/ref.js';
 import type { Report } from '../report/report.js';
 import { clip, clockTime } from '../report/words.js';
+import { needsCluster } from '../request/commands.js';
+import type { Request } from '../request/request.js';
 import { listMessage, MOST_ROWS } from '../slack/blocks/answer.js';
 import { isRefusal, persistently } from '../slack/client.js';
 import { wordsOfMessage } from '../slack/incoming.js';

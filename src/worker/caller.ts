@@ -1,4 +1,4 @@
-import { formatRequest } from '../commands/request.js';
+import { formatRequest } from '../engine/format-request.js';
 import type { CallerJob } from '../jobs/job.js';
 import { NoAnswer } from '../report/no-answer.js';
 import { answerMessage, noticeMessage } from '../slack/blocks/answer.js';

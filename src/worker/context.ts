@@ -1,13 +1,13 @@
 import type { LiveCluster } from '../cluster/live.js';
 import { answer } from '../commands/answer.js';
 import type { AnswerOptions } from '../commands/context.js';
-import type { Request } from '../commands/request.js';
 import { visibleNamespaces } from '../config/access.js';
 import type { ClusterConfig } from '../config/config.js';
 import type { Job } from '../jobs/job.js';
 import type { Services } from '../jobs/services.js';
 import { NoAnswer } from '../report/no-answer.js';
 import type { Report } from '../report/report.js';
+import type { Request } from '../request/request.js';
 import { readChangeLog } from '../store/changes.js';
 import { replicaHistory } from '../store/history.js';
 

@@ -1,8 +1,8 @@
 import type { AnswerOptions } from '../commands/context.js';
-import type { Request } from '../commands/request.js';
 import type { FollowTask, Progress, Target } from '../jobs/follow-task.js';
 import type { CallerJob, Job } from '../jobs/job.js';
 import { NoAnswer } from '../report/no-answer.js';
+import type { Request } from '../request/request.js';
 import { simpleMessage } from '../slack/blocks/elements.js';
 import { tellPrivately } from '../slack/privately.js';
 import { Follows, type Interest } from '../store/follows.js';

@@ -1,9 +1,9 @@
-import { isChange } from '../commands/request.js';
 import { expectsAnswer, headingOf } from '../jobs/heading.js';
 import type { AnyJob, CallerJob, Job } from '../jobs/job.js';
 import { maskCredentials } from '../report/mask.js';
 import { messageOf, NoAnswer } from '../report/no-answer.js';
 import { duration } from '../report/words.js';
+import { isChange } from '../request/commands.js';
 import { noticeMessage } from '../slack/blocks/answer.js';
 import { isRefusal, SlackFailure } from '../slack/client.js';
 import { MINUTE, SECOND } from '../util/time.js';

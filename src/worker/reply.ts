@@ -1,13 +1,14 @@
-import { parseCommand } from '../commands/grammar.js';
-import { formatRequest, isDiagnosis, type Request } from '../commands/request.js';
 import { matchesPattern } from '../config/access.js';
+import { formatRequest } from '../engine/format-request.js';
 import { expectsAnswer, headingOf } from '../jobs/heading.js';
 import type { CallerJob, Job } from '../jobs/job.js';
 import { send } from '../jobs/send.js';
 import { whyReadOnly } from '../remediation/policy.js';
-import { type Choice, NoAnswer } from '../report/no-answer.js';
+import type { Choice } from '../report/no-answer.js';
 import type { Fix, Report } from '../report/report.js';
 import { renderText } from '../report/terminal.js';
+import { isDiagnosis } from '../request/commands.js';
+import type { Request } from '../request/request.js';
 import { answerMessage, type Heading, type Links, noticeMessage } from '../slack/blocks/answer.js';
 import type { Message } from '../slack/blocks/elements.js';
 import { isRefusal } from '../slack/client.js';
@@ -31,18 +32,6 @@ function post(worker: WorkerContext, job: Addressed, message: Message): Promise<
   return 'asker' in job ? send(worker, job, message) : worker.outbox.deliver(job.id, job.place, 'final', () => message);
 }
 
-function commandLink(buttons: Buttons, cluster: string): Links['command'] {
-  return (command) => {
-    try {
-      return buttons.idFor({ cluster, request: parseCommand(command) });
-    } catch (error) {
-      // An object may have a name that the grammar cannot spell.
-      if (error instanceof NoAnswer) return buttons.idFor({ cluster, request: { command: 'triage' } });
-      throw error;
-    }
-  };
-}
-
 export function linksFor(
   worker: WorkerContext,
   buttons: Buttons,
@@ -61,7 +50,7 @@ export function linksFor(
   };
   return {
     self: buttons.idFor({ cluster, request, digest: digestOf(report, visible) }),
-    command: commandLink(buttons, cluster),
+    ask: (asked) => buttons.idFor({ cluster, request: asked }),
     fix: (fix) => (mayPropose(fix) ? buttons.idFor({ cluster, request: questionFor(fix), fix }) : undefined),
   };
 }
@@ -137,7 +126,7 @@ export async function replyWithNotice(
 ): Promise<void> {
   const buttons = new Buttons();
   const message = noticeMessage(headingFor(job), text, choices, {
-    command: commandLink(buttons, job.cluster),
+    ask: (request) => buttons.idFor({ cluster: job.cluster, request }),
   });
   await buttons.save(worker.redis);
   await post(worker, job, message);

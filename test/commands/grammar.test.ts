@@ -1,7 +1,7 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parseCommand } from '../../src/commands/grammar.js';
-import { formatRequest } from '../../src/commands/request.js';
+import { formatRequest } from '../../src/engine/format-request.js';
 import { readTyped } from '../../src/gateway/typed.js';
 import { NoAnswer } from '../../src/report/no-answer.js';
 

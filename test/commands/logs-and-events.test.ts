@@ -8,6 +8,7 @@ import { ApiClient } from '../../src/cluster/api.js';
 import { LiveCluster } from '../../src/cluster/live.js';
 import { answer } from '../../src/commands/answer.js';
 import { parseCommand } from '../../src/commands/grammar.js';
+import { formatRequest } from '../../src/engine/format-request.js';
 import { answerMessage } from '../../src/slack/blocks/answer.js';
 import {
   ago,
@@ -212,7 +213,7 @@ describe('events', () => {
 });
 
 describe('in Slack', () => {
-  const links = { command: (command: string) => command, fix: () => undefined, self: 'self' };
+  const links = { ask: formatRequest, fix: () => undefined, self: 'self' };
   const post = (report) => answerMessage({ asker: 'U0A', question: 'q', cluster: 'test' }, report, links);
   const buttons = (message) => Object.fromEntries(buttonsOf(message).map(({ text, value }) => [text.text, value]));
 

@@ -18,7 +18,9 @@ const cluster = [
 describe('a name', () => {
   test('in several namespaces gives a choice, among those that the asker may see', async () => {
     await expect(ask('why checkout', cluster)).rejects.toMatchObject({
-      choices: [{ command: 'why deploy/checkout -n shop' }, { command: 'why deploy/checkout -n staging' }],
+      choices: ['shop', 'staging'].map((namespace) => ({
+        request: { command: 'why', kind: 'Deployment', name: 'checkout', namespace },
+      })),
     });
     expect((await ask('why checkout', cluster, { visible: ['sta*'] })).subject.namespace).toBe('staging');
   });

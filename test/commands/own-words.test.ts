@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
 import { hpa, node } from '../../lab/objects.js';
 import { parseCommand } from '../../src/commands/grammar.js';
-import { formatRequest } from '../../src/commands/request.js';
 import { suggest } from '../../src/commands/suggest.js';
 import { understand } from '../../src/commands/understand.js';
+import { formatRequest } from '../../src/engine/format-request.js';
 import { readTyped } from '../../src/gateway/typed.js';
 import { app, ask, optionsOf, unschedulable } from '../support/dumps.js';
 
@@ -74,7 +74,7 @@ test.each([
   ['why is traner slow', ['why deploy/trainer -n ml']],
 ])('%s offers %s', async (text, commands) => {
   const { choices } = await ask(text, cluster).catch((error) => error);
-  expect(choices.map(({ command }) => command).sort()).toEqual(commands);
+  expect(choices.map(({ request }) => formatRequest(request)).sort()).toEqual(commands);
 });
 
 test('nothing hidden is offered', async () => {

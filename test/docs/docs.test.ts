@@ -28,6 +28,7 @@ const LAYERS = [
   'scheduling network autoscaling',
   'cluster config',
   'report',
+  'request',
   'util',
 ];
 

@@ -167,7 +167,7 @@ test('Slack gets a chart, or once a sparkline if it refuses that', async () => {
     redis.client,
     new Slack({ SLACK_BOT_TOKEN: slack.botToken, SLACK_API_URL: `${slack.url}/api/` }),
   );
-  const links = { command: () => 'x', fix: () => 'x', self: 'x' };
+  const links = { ask: () => 'x', fix: () => 'x', self: 'x' };
   const message = answerMessage(
     { asker: 'U1', question: 'why', cluster: 'lab' },
     await askWith('why pod/leaky', killed),

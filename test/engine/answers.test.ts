@@ -138,7 +138,7 @@ describe('a gap', () => {
     ['controllers', [node('a')], 'set prometheus.url'],
   ])('makes %s unknown, which is not green, and says what is missing: %#', async (command, objects, words) => {
     const report = await ask(command, objects);
-    const links = { self: 'k', command: () => 'k', fix: () => undefined };
+    const links = { self: 'k', ask: () => 'k', fix: () => undefined };
     const message = JSON.stringify(
       answerMessage({ asker: 'U1', question: command, cluster: 'c' }, report, links, { repeatable: true }),
     );

@@ -3,8 +3,8 @@ import { cli, writeScratch } from '../../lab/bot.js';
 import { writeFiles } from '../../lab/node/shell.js';
 import { node, pod, runningStatus } from '../../lab/objects.js';
 import { scratchFolder } from '../../lab/processes.js';
-import { DIAGNOSES, RECORDS } from '../../src/commands/request.js';
 import { MOST_CHARACTERS } from '../../src/mcp/bound.js';
+import { DIAGNOSES, RECORDS } from '../../src/request/commands.js';
 import { startMcp } from '../support/mcp.js';
 
 const FROM = ['--from', 'examples/incidents.json'];
@@ -57,6 +57,7 @@ test.each([
   ['triage', { namespace: 'shpo' }, /nothing in namespace "shpo"/],
   ['triage', { ns: 'shop' }, /Unrecognized key.*ns/],
   ['why', {}, /name/],
+  ['why', { name: 'pending' }, /named "pending"/],
   ['why', { name: 'web-1 -n shop' }, /one word/],
   ['hpa', { name: '--detail' }, /one word/],
   ['can-drain', { selector: 'pool=blue --detail' }, /more than a label selector/],

@@ -42,7 +42,7 @@ const finding = fc.record({
   evidence: texts,
   advice: text,
   excerpt: texts,
-  closer: text,
+  next: fc.constant({ command: 'triage' }),
   impact: text,
   cause: fc.constantFrom('a', 'b'),
   causedBy: fc.constantFrom('a', undefined),
@@ -62,7 +62,7 @@ const report = fc.record({
 });
 
 const heading = (question: string) => ({ asker: 'U0ASKER', cluster: 'prod', question });
-const links = (writable: boolean) => ({ self: 'k1', command: () => 'k2', fix: () => (writable ? 'k3' : undefined) });
+const links = (writable: boolean) => ({ self: 'k1', ask: () => 'k2', fix: () => (writable ? 'k3' : undefined) });
 
 function expectSound(message, mentions = ['<@U0ASKER>']) {
   expect(messageFault(message)).toBeUndefined();
@@ -79,7 +79,7 @@ test('no report renders to blocks that Slack would refuse, or that mention anyon
         noticeMessage(
           asked,
           made.summary,
-          lines.map((label) => ({ label, command: '' })),
+          lines.map((label) => ({ label, request: { command: 'triage' } })),
           links(true),
         ),
       );

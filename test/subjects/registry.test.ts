@@ -4,9 +4,9 @@ import { parse } from 'yaml';
 import { GENERATED } from '../../lab/generate/files.js';
 import { groupOf, qualifiedPlural } from '../../src/cluster/resource.js';
 import { parseCommand } from '../../src/commands/grammar.js';
-import { formatRequest } from '../../src/commands/request.js';
 import { parseConfig } from '../../src/config/config.js';
 import { examineRbac } from '../../src/doctor/cluster.js';
+import { formatRequest } from '../../src/engine/format-request.js';
 import { CATALOG, SUBJECTS } from '../../src/subjects/registry.js';
 
 test.each(Object.entries(GENERATED))('%s is current (npm run docs)', (path, content) => {

@@ -28,7 +28,7 @@ export class NarrowCluster extends ApiSource implements ClusterSource {
   readonly #listed = new Set<string>();
   #podsRefusal: unknown;
 
-  constructor(catalog: Catalog, api: ApiClient, home: string, progress?: Progress) {
+  constructor(catalog: Catalog, api: ApiClient, home = api.homeNamespace, progress?: Progress) {
     super(api);
     this.view = new NarrowView(catalog, home);
     this.#progress = progress;

@@ -6,6 +6,7 @@ import { type Fix, isProblem, type Report, type Table } from '../../report/repor
 import { tableLines } from '../../report/terminal.js';
 import { list } from '../../report/text.js';
 import { clip, count, firstLines } from '../../report/words.js';
+import type { Request } from '../../request/request.js';
 import { present } from '../../util/collections.js';
 import { chartBlock } from './chart.js';
 import {
@@ -39,7 +40,7 @@ export interface Heading {
 
 /** Gives each button its opaque value. */
 export interface Links {
-  command(command: string): string;
+  ask(request: Request): string;
   /** Nothing where the fix may not be proposed; its kubectl command is then shown. */
   fix(fix: Fix): string | undefined;
   /** The question that was answered. */
@@ -80,13 +81,13 @@ function fixBlocks(fix: Fix, index: number, links: Pick<Links, 'fix'>): Block[] 
 
 function findingBlocks({ finding, headline, effects, brief }: Entry, links: Links): Block[] {
   const title = headline && `${MARKS[finding.severity]} ${headline}`;
-  const closer = finding.closer && button('answer.ask', 'Look closer', links.command(finding.closer));
+  const closer = finding.next && button('answer.ask', 'Look closer', links.ask(finding.next));
   if (brief) {
     const lines = present([title, ...effects]).map((words) => clip(words, 700));
     if (lines.length === 0) return actions(present([closer]));
     return [{ type: 'section', text: plain(lines.join('\n'), 2900), ...(closer && { accessory: closer }) }];
   }
-  const { records } = finding;
+  const { records, object } = finding;
   const parts = [
     ...(title ? [line(title, { bold: isProblem(finding) })] : []),
     ...bullets(firstLines(finding.evidence, 8)),
@@ -100,8 +101,8 @@ function findingBlocks({ finding, headline, effects, brief }: Entry, links: Link
     ...actions(
       present([
         closer,
-        records && button('answer.ask.logs', 'Logs', links.command(records.logs)),
-        records && button('answer.ask.events', 'Events', links.command(records.events)),
+        records && button('answer.ask.logs', 'Logs', links.ask({ command: 'logs', ...object })),
+        records && button('answer.ask.events', 'Events', links.ask({ command: 'events', ...object })),
       ]),
     ),
   ];
@@ -215,12 +216,10 @@ export function noticeMessage(
   heading: Heading,
   text: string,
   choices: readonly Choice[] = [],
-  links?: Pick<Links, 'command'>,
+  links?: Pick<Links, 'ask'>,
 ): Message {
   const buttons = links
-    ? choices
-        .slice(0, 10)
-        .map(({ label, command }, index) => button(`answer.ask.${index}`, label, links.command(command)))
+    ? choices.slice(0, 10).map(({ label, request }, index) => button(`answer.ask.${index}`, label, links.ask(request)))
     : [];
   return {
     text: notification(text),

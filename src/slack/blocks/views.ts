@@ -1,5 +1,4 @@
 import type { types } from '@slack/bolt';
-import { COMMANDS, DIAGNOSES, usageRows } from '../../commands/request.js';
 import { type FieldValue, settingsOf } from '../../remediation/actions/action.js';
 import { ACTIONS } from '../../remediation/actions/registry.js';
 import { fieldId } from '../../remediation/edit.js';
@@ -8,6 +7,7 @@ import type { Proposal } from '../../remediation/proposal.js';
 import { describeRef } from '../../report/ref.js';
 import type { Fix } from '../../report/report.js';
 import { count } from '../../report/words.js';
+import { COMMANDS, DIAGNOSES, usageRows } from '../../request/commands.js';
 import { cardMessage } from './card.js';
 import { type Block, bullets, context, line, type Message, plain, preformatted, rich } from './elements.js';
 import { yamlLines } from './fix.js';

@@ -63,7 +63,7 @@ export function separateProgram(context: CheckContext, name: string): Draft {
       CONTROLLERS.map((controller) => controller.name),
     );
     throw new NoAnswer(`kube-controller-manager has no controller named "${name}". Did you mean ${nearest}?`, [
-      { label: nearest, command: `controllers ${nearest}` },
+      { label: nearest, request: { command: 'controllers', name: nearest } },
     ]);
   }
   const workloads = [...view.all('Deployment'), ...view.all('DaemonSet')].filter((workload) =>

@@ -8,7 +8,7 @@ import { CORDON_TAINT } from '../../scheduling/filters/taints.js';
 import { groupBy } from '../../util/collections.js';
 import { MINUTE } from '../../util/time.js';
 import { willNotStop } from '../drain/scene.js';
-import { neverAllows } from '../pdb/budgets.js';
+import { HOW_TO_AWAIT, neverAllows } from '../pdb/budgets.js';
 import { refusalOf, refusingEviction } from '../pdb/eviction.js';
 import type { Check } from '../subject.js';
 import type { Blocker } from './scale-down/blocker.js';
@@ -21,7 +21,7 @@ const PATIENCE = 10 * MINUTE;
 function unprocessed(pod: Pod, budgets: readonly Pdb[]): Pick<Blocker, 'why' | 'advice' | 'evidence'> {
   return {
     why: text`the latest change of PDB ${list(budgets.map(ref))} is not processed yet, so it refuses the eviction of ${ref(pod)}`,
-    advice: 'Ask again in a minute. If it stays so, check kube-controller-manager.',
+    advice: HOW_TO_AWAIT,
   };
 }
 

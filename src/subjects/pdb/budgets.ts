@@ -49,5 +49,6 @@ export function syncFailure({ conditions: { DisruptionAllowed } }: Pdb): Conditi
   return DisruptionAllowed?.reason === 'SyncFailed' ? DisruptionAllowed : undefined;
 }
 
+export const HOW_TO_AWAIT = 'Ask again in a minute. If it stays so, check kube-controller-manager.';
 export const HOW_TO_COUNT =
   'Use a whole number for minAvailable, which needs no count, or keep its selector to pods of a scalable controller.';

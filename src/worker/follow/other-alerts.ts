@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { ClusterView } from '../../cluster/view.js';
-import type { Request } from '../../commands/request.js';
 import type { CallerJob, Job } from '../../jobs/job.js';
 import { NoAnswer } from '../../report/no-answer.js';
 import type { Report } from '../../report/report.js';
+import type { Request } from '../../request/request.js';
 import { type Alert, isFiring, readGroup } from '../../store/alert-groups.js';
 import { readThread, threadAt } from '../../store/alert-threads.js';
 import type { Place } from '../../store/records.js';

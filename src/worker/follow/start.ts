@@ -1,5 +1,5 @@
-import type { Request } from '../../commands/request.js';
 import type { Report } from '../../report/report.js';
+import type { Request } from '../../request/request.js';
 import { FORMAT, type Place } from '../../store/records.js';
 import { visibleTo, type WorkerContext } from '../context.js';
 import { digestOf } from '../digest.js';

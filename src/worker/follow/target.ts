@@ -2,10 +2,10 @@ import { isWorkloadKind } from '../../cluster/objects/workload.js';
 import { podsOf, workloadBehind } from '../../cluster/ownership.js';
 import type { ClusterView } from '../../cluster/view.js';
 import { formerOwners } from '../../commands/lookup.js';
-import type { Request } from '../../commands/request.js';
 import { distinctRefs } from '../../engine/link.js';
 import type { Target } from '../../jobs/follow-task.js';
 import { isSame, keyOf, type ObjectRef, refOf } from '../../report/ref.js';
+import type { Request } from '../../request/request.js';
 
 export function runsPods(view: ClusterView, object: ObjectRef): boolean {
   return (

@@ -1,7 +1,6 @@
 import { ApiError } from '../../cluster/api-error.js';
 import { answer } from '../../commands/answer.js';
 import type { AnswerOptions } from '../../commands/context.js';
-import { isChange } from '../../commands/request.js';
 import { Examination } from '../../engine/examination.js';
 import { wordsFor } from '../../engine/redact.js';
 import { reportedFix } from '../../engine/reported.js';
@@ -13,6 +12,7 @@ import { parseTarget, type Target } from '../../remediation/target.js';
 import { NoAnswer } from '../../report/no-answer.js';
 import { isSame } from '../../report/ref.js';
 import type { Fix } from '../../report/report.js';
+import { isChange } from '../../request/commands.js';
 import { answerOptionsFor, type WorkerContext } from '../context.js';
 
 /** A card is worded for its requester, from an index that has seen the version of the object that was just read. */

@@ -1,5 +1,4 @@
 import { ApiError, isTransient } from '../../cluster/api-error.js';
-import type { Request } from '../../commands/request.js';
 import { Refusal } from '../../fixes/refusal.js';
 import type { Job } from '../../jobs/job.js';
 import { ACTIONS } from '../../remediation/actions/registry.js';
@@ -10,6 +9,7 @@ import { propose } from '../../remediation/propose.js';
 import { readTarget } from '../../remediation/target.js';
 import { messageOf, NoAnswer } from '../../report/no-answer.js';
 import type { Fix, Report } from '../../report/report.js';
+import type { Request } from '../../request/request.js';
 import { linkList, rich, simpleMessage } from '../../slack/blocks/elements.js';
 import { tellPrivately } from '../../slack/privately.js';
 import { leaveToday } from '../../store/today.js';

@@ -1,7 +1,6 @@
 import { isTransient } from '../../cluster/api-error.js';
 import { isWorkloadKind, WORKLOADS } from '../../cluster/objects/workload.js';
 import type { AnswerOptions } from '../../commands/context.js';
-import { isChange, type Request } from '../../commands/request.js';
 import { type Progress, progressOf } from '../../fixes/progress.js';
 import { Refusal } from '../../fixes/refusal.js';
 import type { Job } from '../../jobs/job.js';
@@ -12,6 +11,8 @@ import type { Proposal } from '../../remediation/proposal.js';
 import { messageOf, NoAnswer } from '../../report/no-answer.js';
 import { isSame } from '../../report/ref.js';
 import { isProblem, type Report } from '../../report/report.js';
+import { isChange } from '../../request/commands.js';
+import type { Request } from '../../request/request.js';
 import { noteMoment } from '../../store/threads.js';
 import { present, unique } from '../../util/collections.js';
 import { SECOND } from '../../util/time.js';

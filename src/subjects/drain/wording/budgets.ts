@@ -1,7 +1,7 @@
 import { type Finding, finding } from '../../../report/finding.js';
 import { list, type Phrase, quotedClause, ref, text } from '../../../report/text.js';
 import { count } from '../../../report/words.js';
-import { describeBudget, HOW_TO_COUNT, howToLoosen, syncFailure } from '../../pdb/budgets.js';
+import { describeBudget, HOW_TO_AWAIT, HOW_TO_COUNT, howToLoosen, syncFailure } from '../../pdb/budgets.js';
 import type { Hold, HoldReason } from '../holds.js';
 import { describePods, wouldOrMay } from '../range.js';
 import { findingOnAll, names, podsIn, type Teller } from './parts.js';
@@ -17,10 +17,7 @@ function whyAndWhatToDo({ budgets: [budget], held }: Hold, reason: HoldReason): 
         'Narrow the selectors so that one PDB covers each pod.',
       ];
     case 'stale':
-      return [
-        'its controller has not processed its latest change',
-        'Ask again in a minute. If it stays so, check kube-controller-manager.',
-      ];
+      return ['its controller has not processed its latest change', HOW_TO_AWAIT];
     case 'uncounted': {
       const failure = syncFailure(budget);
       return [
