@@ -134,14 +134,10 @@ test('the wait between a fix and the bind is no new cause', async () => {
   await lab.kube.create(deployment('shop/api', inPool('api')));
   await lab.refused('shop', 'api');
   const thread = await followed('why deploy/api', /selector/);
-  const { pid } = (await lab.scheduler).child;
-  process.kill(pid, 'SIGSTOP');
-  try {
-    await lab.kube.create(poolNode('api-1', 'api'));
-    await problem('why deploy/api', /fits on/);
-    await keepsLooking(thread);
-  } finally {
-    process.kill(pid, 'SIGCONT');
-  }
+  await lab.scheduler.stop();
+  await lab.kube.create(poolNode('api-1', 'api'));
+  await problem('why deploy/api', /fits on/);
+  await keepsLooking(thread);
+  lab.scheduler.start();
   expect(await ended(thread)).toEqual([expect.stringContaining('It has cleared')]);
 });
