@@ -25,7 +25,8 @@ export async function explainWait(services: Services, cluster: string): Promise<
   const tell = async (job: Job): Promise<unknown> =>
     (await outbox.claim(`${job.id}-waiting`)) &&
     outbox.deliver(job.id, job.place, 'interim', () => noticeMessage(headingOf(job), text));
-  await Promise.allSettled((await jobsOfPeople(services, cluster)).filter(expectsAnswer).map(tell));
+  // One at a time, as a burst of posts would hold up the acks. The next sweep overtakes one that hangs.
+  for (const job of (await jobsOfPeople(services, cluster)).filter(expectsAnswer)) await tell(job).catch(() => {});
 }
 
 /** Tells the people whose commands were accepted just before a cluster lost its last worker. */
