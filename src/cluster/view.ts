@@ -47,6 +47,10 @@ export class ClusterView {
   readonly absent = new Set<string>();
   /** Kinds that a dump lists only in some namespaces. `isChosen`: it is known that a tool left the rest out. */
   readonly extents = new Map<string, { namespaces: ReadonlySet<string>; isChosen: boolean }>();
+  /** Where the tool that wrote a dump failed to list a kind: in these namespaces, or with '' in all. */
+  readonly failedLists = new Map<string, ReadonlySet<string>>();
+  /** Node labels whose values a dump has blanked. */
+  readonly hiddenLabels = new Set<string>();
   /** True for a dump that kubectl wrote, which may hold only some objects of a kind. */
   partial = false;
   /** Namespaces in which a dump has objects of other kinds. */
@@ -72,16 +76,29 @@ export class ClusterView {
 
   /** Why nothing can be concluded from the lack of an object of this kind, in one namespace or in all, and how to change that. */
   whyUnseen(kind: string, namespace?: string): string | undefined {
-    const resource = this.catalog.get(kind);
     const held = this.absent.has(kind) ? 'none' : this.#partHeld(kind, namespace);
-    if (!resource || !held) return this.whyRefused(kind, namespace);
-    const command = `kubectl get ${qualifiedPlural(resource)}${resource.namespaced ? ' -A' : ''} -o json`;
-    return this.unread.get(kind) ?? `the dump holds ${held}; add the output of: ${command}`;
+    return this.whyRefused(kind, namespace) ?? (held && `the dump holds ${held}; ${this.howToAdd(kind)}`);
   }
 
   /** Why a kind could not be listed, in one namespace or in all. */
-  whyRefused(kind: string, _namespace?: string): string | undefined {
-    return this.unread.get(kind);
+  whyRefused(kind: string, namespace?: string): string | undefined {
+    const failed = this.failedLists.get(kind);
+    const hasFailed = failed && (!namespace || failed.has(namespace) || failed.has(''));
+    const failure = hasFailed ? `the tool that wrote the dump failed to list them; ${this.howToAdd(kind)}` : undefined;
+    return this.unread.get(kind) ?? failure;
+  }
+
+  /** How to complete a dump that lacks objects of one of the view's kinds. */
+  howToAdd(kind: string): string {
+    const resource = this.catalog.get(kind);
+    return `add the output of: kubectl get ${resource ? qualifiedPlural(resource) : kind}${resource?.namespaced ? ' -A' : ''} -o json`;
+  }
+
+  /** For a kind that a dump lists in namespaces which may be all that there are. */
+  describeExtent(kind: string): string {
+    return this.extents.get(kind)?.namespaces.size === 1
+      ? 'the dump holds those of one'
+      : 'the dump has no list of namespaces to show that it holds them all';
   }
 
   #partHeld(kind: string, namespace = ''): string | undefined {

@@ -62,7 +62,7 @@ export const events: Preset = async (command) => {
       .reverse()
       .map(
         ({ about: { kind = '', name = '', namespace }, last, isWarning, reason, message, count: times }) =>
-          text`${context.ago(last)}${times > 1 ? ` (×${number(times)})` : ''}  ${isWarning ? 'Warning ' : ''}${quoted(reason, 128)}  ${kindRef({ kind, name, namespace })}: ${onOneLine(message)}`,
+          text`${context.ago(last)}${times > 1 ? ` (×${number(times)})` : ''}  ${isWarning ? 'Warning ' : ''}${quoted(reason, 128)}  ${kindRef(kind ? { kind, name, namespace } : { kind: 'Namespace', name: namespace ?? '' })}: ${onOneLine(message)}`,
       ),
     hasDetail: shown.length < all.length,
     subject: target && refOf(target),

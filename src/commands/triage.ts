@@ -18,7 +18,9 @@ function noteUnexplainedOutages({ view, context }: CommandContext, scope: Scope)
   if (down.length > 0)
     context.skip(
       text`whether ${list(down.map(ref), 3)} will come up`,
-      'no pod is ready yet, and none has failed; ask again in a minute',
+      down.every(({ namespace }) => view.covers('Pod', namespace))
+        ? 'no pod is ready yet, and none has failed; ask again in a minute'
+        : 'no pod is ready, and I cannot see all their pods',
     );
 }
 

@@ -4,7 +4,7 @@ import type { ClusterConfig } from '../config/config.js';
 import { type Ceilings, DEFAULT_REMEDIATION } from '../config/config.js';
 import type { Unchecked } from '../report/report.js';
 import { type Phrase, partsOf, revealing, text } from '../report/text.js';
-import { duration, plural } from '../report/words.js';
+import { duration } from '../report/words.js';
 import { getOrMake } from '../util/collections.js';
 /** What every check is given: the cluster, the clock, and a place to say what it could not check. */
 export class CheckContext {
@@ -67,7 +67,7 @@ export class CheckContext {
     if (!this.view.covers(kind, undefined))
       this.skipAside(
         `${kind} objects of other namespaces`,
-        `the dump holds those of one, and I take it that there are no more; if there are, add the output of: kubectl get ${plural(kind.toLowerCase())} -A -o json`,
+        `${this.view.describeExtent(kind)}, and I take it that there are no more; if there are, ${this.view.howToAdd(kind)}`,
       );
     return true;
   }

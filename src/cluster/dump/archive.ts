@@ -4,6 +4,8 @@ import type { Entry } from './entries.js';
 import { CutOff, LIMITS, megabytes, refuseManyFiles, TooLarge } from './limits.js';
 import type { Bytes } from './read-text.js';
 
+const BLOCK = 512;
+
 function refuseUnpacked(bytes: number): void {
   if (bytes > LIMITS.unpackedBytes)
     throw new TooLarge(`unpacked, it is over the limit of ${megabytes(LIMITS.unpackedBytes)}`);
@@ -17,7 +19,7 @@ function explained(error: unknown): unknown {
 
 /** The files of a tar stream, one at a time. Nothing is written to disk, and links are not followed. */
 export async function* archiveEntries(tar: Bytes): AsyncGenerator<Entry> {
-  let [streamed, announced, files] = [0, 0, 0];
+  let [streamed, announced, files, lastEnd] = [0, 0, 0, 0];
   async function* counted(): Bytes {
     for await (const chunk of tar) {
       streamed += chunk.length;
@@ -29,6 +31,7 @@ export async function* archiveEntries(tar: Bytes): AsyncGenerator<Entry> {
     for await (const file of pipeline(counted(), extract(), () => {})) {
       const { name, size = 0, type } = file.header;
       announced += size;
+      lastEnd = file.offset + BLOCK + size;
       refuseUnpacked(announced);
       refuseManyFiles(++files);
       // Without its `return`, a reader that stops early does not end the whole archive.
@@ -36,10 +39,14 @@ export async function* archiveEntries(tar: Bytes): AsyncGenerator<Entry> {
       const next = (): Promise<IteratorResult<Buffer>> =>
         chunks.next().catch((error: unknown) => Promise.reject(explained(error)));
       const bytes = (): Bytes => ({ [Symbol.asyncIterator]: () => ({ next }) });
-      if (type === 'file') yield { name: name.replace(/^\.\//, ''), path: `/${name}`, origin: 'archive', size, bytes };
+      const isLink = type === 'symlink' || type === 'link';
+      if (type === 'file' || isLink)
+        yield { name: name.replace(/^\.\//, ''), path: `/${name}`, origin: 'archive', isLink, size, bytes };
       while (!(await next()).done);
     }
   } catch (error) {
     throw explained(error);
   }
+  // A whole archive ends with empty blocks.
+  if (streamed - lastEnd < BLOCK) throw new CutOff('the archive ends between two files');
 }

@@ -31,10 +31,20 @@ function heartbeatOf({ kind, status }: RawObject): number {
   return (ready?.status === 'True' && toTime(textOf(ready.lastHeartbeatTime))) || 0;
 }
 
+function startOf(event: RawObject): number | undefined {
+  return toTime(textOf(event.firstTimestamp ?? event.eventTime));
+}
+
 /** An event is dropped after an hour without a repeat, so its count bounds how long it can have lasted. */
 function latestEndOf(event: RawObject): number {
   const repeats = Number(fieldsOf(event.series).count ?? event.count ?? 1) - 1;
-  return repeats > 0 ? (toTime(textOf(event.firstTimestamp ?? event.eventTime)) ?? 0) + repeats * HOUR : 0;
+  return repeats > 0 ? (startOf(event) ?? 0) + repeats * HOUR : 0;
+}
+
+/** The API server dates an event's creation, so one that began well after that was written by a wrong clock. */
+function isSkewed(event: RawObject): boolean {
+  const start = startOf(event) ?? 0;
+  return start > (toTime(textOf(fieldsOf(event.metadata).creationTimestamp)) ?? start) + MINUTE;
 }
 
 /** When a dump was taken: its newest time. Any program may write an event, by any clock, so a few far ahead are not believed. */
@@ -42,15 +52,16 @@ export class Clock {
   #firm = 0;
   #heartbeat = 0;
   #events = 0;
+  #skewed = 0;
   readonly #doubtful: { time: number; start: number; latestEnd: number }[] = [];
 
   /** `isKnownKind`: its times are known to be of things that have happened. */
   note(raw: RawObject, time: number, isKnownKind: boolean): void {
     if (isKnownKind) this.#firm = Math.max(this.#firm, time);
-    else if (time > 0) {
-      const start = toTime(textOf(raw.firstTimestamp ?? raw.eventTime)) ?? time;
-      this.#doubtful.push({ time, start, latestEnd: latestEndOf(raw) });
-    }
+    else if (isSkewed(raw)) {
+      this.#skewed++;
+      return;
+    } else if (time > 0) this.#doubtful.push({ time, start: startOf(raw) ?? time, latestEnd: latestEndOf(raw) });
     if (raw.kind === 'Event') this.#events++;
     this.#heartbeat = Math.max(this.#heartbeat, heartbeatOf(raw));
   }
@@ -66,9 +77,9 @@ export class Clock {
       // Without a heartbeat, other events still tell the hour, since they would be gone after it.
       const leap = hasPulse ? PULSE : this.#events > ahead ? HOUR : DAY;
       const hasLasted = !hasPulse && start <= now + leap && time <= latestEnd;
-      if (now > 0 && ahead <= few && time > now + leap && !hasLasted) return { now, ahead };
+      if (now > 0 && ahead <= few && time > now + leap && !hasLasted) return { now, ahead: ahead + this.#skewed };
       now = time;
     }
-    return { now, ahead: 0 };
+    return { now, ahead: this.#skewed };
   }
 }

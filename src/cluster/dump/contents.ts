@@ -27,6 +27,8 @@ export class Contents {
   /** The time in a snapshot's header. */
   takenAt = 0;
   hasSecrets = false;
+  /** Its nodes come from a tool that blanks the values of some labels. */
+  hidesLabels = false;
 
   constructor(catalog: Catalog) {
     this.view = new ClusterView(catalog);

@@ -29,7 +29,7 @@ interface Reach {
 /** What `kubectl cluster-info dump` prints for each namespace, in this order. */
 const CLUSTER_INFO_RUN = 'Event ReplicationController Service DaemonSet Deployment ReplicaSet Pod'.split(' ');
 
-/** Every cluster has it and nobody asks for it by name, so a tool that took it took every namespace. */
+/** Every cluster has it and nobody asks for it by name, so a tool that took it meant to take every namespace. */
 const UNASKED_NAMESPACE = 'kube-public';
 
 function namespacesIn(listings: readonly Listing[], kind?: string): string[] {
@@ -43,6 +43,7 @@ export class Coverage {
   readonly #reach = new Map<string, Reach>();
   /** Those of a tool that omits empty lists. */
   readonly #visited = new Set<string>();
+  readonly #failed = new Map<string, Set<string>>();
   /** Some of the dump is lost, and with it perhaps whole namespaces. */
   #hasLoss = false;
 
@@ -54,6 +55,10 @@ export class Coverage {
     this.#hasLoss = true;
   }
 
+  noteFailure(kind: string, namespace = ''): void {
+    getOrMake(this.#failed, kind, () => new Set()).add(namespace);
+  }
+
   noteWhole(kind: string): void {
     this.#of(kind).isWhole = true;
   }
@@ -62,12 +67,16 @@ export class Coverage {
     const { holds, namespace = '' } = place;
     if (holds === 'list, if any') this.#visited.add(namespace);
     const loose: Listing[] = [];
+    let last = '';
     let run: { namespace: string; from: number } | undefined;
     for (const [at, listing] of listings.entries()) {
       const { type, isList, isWhole, found } = listing;
       if (type?.kind === CLUSTER_INFO_RUN[0] && listings[at + 1]?.type?.kind === CLUSTER_INFO_RUN[1]) {
-        const [only = UNASKED_NAMESPACE, other] = namespacesIn(listings.slice(at, at + CLUSTER_INFO_RUN.length));
+        // Empty lists name no namespace. All namespaces come in alphabetical order.
+        const unnamed = last <= UNASKED_NAMESPACE ? UNASKED_NAMESPACE : last;
+        const [only = unnamed, other] = namespacesIn(listings.slice(at, at + CLUSTER_INFO_RUN.length));
         run = other ? undefined : { namespace: only, from: at };
+        last = only;
       }
       const isPlaced =
         isList &&
@@ -86,17 +95,23 @@ export class Coverage {
     const view = this.#view;
     const listed = [...this.#reach.values()].flatMap(({ namespaces }) => [...namespaces]);
     const all = unique([UNASKED_NAMESPACE, 'default', 'kube-system', ...view.namespaces(), ...listed]).filter(Boolean);
+    // A tool that goes from namespace to namespace may have stopped at any of them.
+    const knowsNamespaces = this.#reach.get('Namespace')?.isWhole;
     view.absent.clear();
     view.extents.clear();
+    view.failedLists.clear();
     for (const kind of view.catalog.keys()) {
       const reach = this.#reach.get(kind);
       if (reach?.isWhole) continue;
-      const omitted = reach?.omitsEmpty && !this.#hasLoss ? this.#visited : [];
+      const failed = new Set([...(this.#failed.get(kind) ?? [])].filter((one) => !reach?.namespaces.has(one)));
+      if (failed.size > 0) view.failedLists.set(kind, failed);
+      const omitted = reach?.omitsEmpty && !this.#hasLoss ? [...this.#visited].filter((one) => !failed.has(one)) : [];
       const namespaces = new Set([...(reach?.namespaces ?? []), ...omitted]);
       const isChosen = reach?.isChosen ?? false;
       if (!view.has(kind) && !(isChosen && namespaces.size > 0)) view.absent.add(kind);
       else if (this.#hasLoss || !all.every((one) => namespaces.has(one)))
         view.extents.set(kind, { namespaces, isChosen });
+      else if (!knowsNamespaces) view.extents.set(kind, { namespaces, isChosen: false });
     }
   }
 

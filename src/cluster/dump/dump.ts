@@ -113,8 +113,10 @@ export class Dump implements ClusterSource {
   }
 
   #settle(note?: string): this {
-    const { coverage, clock, takenAt } = this.#contents;
+    const { coverage, clock, takenAt, hidesLabels } = this.#contents;
     coverage.settle();
+    for (const { labels } of hidesLabels ? this.view.nodes : [])
+      for (const [key, value] of Object.entries(labels)) if (/^x+$/.test(value)) this.view.hiddenLabels.add(key);
     const { now, ahead } = takenAt ? { now: takenAt, ahead: 0 } : clock.read();
     this.#now = now;
     this.notes = present([

@@ -13,6 +13,8 @@ export interface Entry {
   path: string;
   /** Named with --from, or else found in a folder or in an archive. Only one in a folder can be read later. */
   origin: 'named' | 'folder' | 'archive';
+  /** A link may lead out of the dump, so it is never read. */
+  isLink?: boolean;
   /** Where it is known before reading. */
   size?: number;
   bytes(): Bytes;
@@ -46,18 +48,27 @@ function fullPath(file: string): string {
 
 async function* folderEntries(folder: string): AsyncGenerator<Entry> {
   const files: string[] = [];
+  const links = new Set<string>();
   const closed = new Map<string, unknown>();
   const folders = [folder];
   for (const parent of folders) {
     const children = await opendir(parent, { bufferSize: 1024 }).catch((error) => void closed.set(parent, error));
     for await (const child of children ?? []) {
-      if (child.isFile()) files.push(join(parent, child.name));
-      else if (child.isDirectory() && child.name !== '.git') folders.push(join(parent, child.name));
+      const name = join(parent, child.name);
+      if (child.isSymbolicLink()) links.add(name);
+      if (child.isFile() || child.isSymbolicLink()) files.push(name);
+      else if (child.isDirectory() && child.name !== '.git') folders.push(name);
       refuseManyFiles(files.length + folders.length);
     }
   }
   for (const name of files.sort())
-    yield unpacked({ name, path: fullPath(name), origin: 'folder', bytes: () => bytesOf(name) });
+    yield unpacked({
+      name,
+      path: fullPath(name),
+      origin: 'folder',
+      isLink: links.has(name),
+      bytes: () => bytesOf(name),
+    });
   // It may hold objects, so it is named like a file of them that cannot be read.
   for (const [name, error] of closed) {
     const bytes = (): never => {

@@ -7,8 +7,20 @@ interface Layout {
    * `list, if any`: the same, and a namespace without the file has none.
    * `one of all`: one object of a kind that the tool takes in full.
    * `sample`: objects that the tool chose, which say nothing about any other.
+   * `failures`: the lists that the tool asked for and did not get.
    */
-  holds: 'list' | 'typed list' | 'list, if any' | 'one of all' | 'sample' | 'log' | 'previous log' | 'nothing';
+  holds:
+    | 'list'
+    | 'typed list'
+    | 'list, if any'
+    | 'one of all'
+    | 'sample'
+    | 'failures'
+    | 'log'
+    | 'previous log'
+    | 'nothing';
+  /** The tool writes x for each character of some labels' values. */
+  hidesLabels?: boolean;
 }
 
 const LISTED_BY_KUBECTL = 'events|replication-controllers|services|daemonsets|deployments|replicasets|pods';
@@ -21,6 +33,7 @@ const LAYOUTS: readonly Layout[] = [
 
   // Troubleshoot. Its logs are in the last rows.
   { path: 'cluster-resources/(auth-cani-list|image-pull-secrets)/.*', holds: 'nothing' },
+  { path: 'cluster-resources/KIND-errors\\.json', holds: 'failures' },
   { path: 'cluster-resources/(ANY/)*ANY-errors\\.(json|log)', holds: 'nothing' },
   { path: 'cluster-resources/custom-resources/KIND\\.ANY/NAMESPACE.DATA', holds: 'list' },
   { path: 'cluster-resources/KIND/NAMESPACE.DATA', holds: 'list' },
@@ -37,6 +50,7 @@ const LAYOUTS: readonly Layout[] = [
   { path: 'cluster-scoped-resources/ANY/KIND/ANY.DATA', holds: 'sample' },
 
   // Sonobuoy. Older versions write Pods.json for core_v1_pods.json.
+  { path: 'meta/query-time\\.json', holds: 'failures' },
   { path: 'podlogs/NAMESPACE/POD/logs/CONTAINER\\.txt', holds: 'log' },
   { path: 'resources/ns/NAMESPACE/(ANY_)?KIND\\.json', holds: 'list, if any' },
   { path: 'resources/(cluster|non-ns)/(ANY_)?KIND\\.json', holds: 'list' },
@@ -49,7 +63,7 @@ const LAYOUTS: readonly Layout[] = [
   // Lines that Insights picked out of a log.
   { path: 'config/pod/NAMESPACE/logs/POD/ANY', holds: 'nothing' },
   { path: 'config/(secrets|configmaps)/NAMESPACE/ANY/ANY', holds: 'nothing' },
-  { path: 'config/(?<word>node)/ANY\\.json', holds: 'one of all' },
+  { path: 'config/(?<word>node)/ANY\\.json', holds: 'one of all', hidesLabels: true },
   { path: 'config/(?<word>pod|pdbs|persistentvolumeclaims)/NAMESPACE/ANY\\.json', holds: 'sample' },
   {
     path: 'config/(storage/)?(?<word>persistentvolumes|storageclasses|\\w+webhookconfigurations)/ANY\\.json',
@@ -74,14 +88,13 @@ const PARTS: Record<string, string> = {
   '.DATA': '\\.(json|ya?ml)',
 };
 
-const PATTERNS = LAYOUTS.map(({ path, holds }) => ({
-  holds,
+const PATTERNS = LAYOUTS.map(({ path, ...layout }) => ({
+  layout,
   pattern: new RegExp(`/${path.replace(/NAMESPACE|POD|CONTAINER|KIND|ANY|\.DATA/g, (part) => PARTS[part] ?? part)}$`),
 }));
 
 /** What a file's path says about it. */
-export interface Place {
-  holds?: Layout['holds'];
+export interface Place extends Partial<Omit<Layout, 'path'>> {
   /** The tool's word for a kind. */
   word?: string;
   namespace?: string;
@@ -90,9 +103,9 @@ export interface Place {
 }
 
 export function placeOf(path: string): Place {
-  for (const { holds, pattern } of PATTERNS) {
+  for (const { layout, pattern } of PATTERNS) {
     const match = pattern.exec(path);
-    if (match) return { holds, ...match.groups };
+    if (match) return { ...layout, ...match.groups };
   }
   return {};
 }

@@ -6,6 +6,7 @@ import { describeParseError } from '../view.js';
 import type { Contents } from './contents.js';
 import { documentsOf, startsLikeObjects } from './documents.js';
 import { type Entry, entriesOf } from './entries.js';
+import { failedLists } from './failed-lists.js';
 import { KindNames } from './kind-names.js';
 import { type Place, placeOf } from './layouts.js';
 import { CutOff, LIMITS, megabytes, TooLarge } from './limits.js';
@@ -17,6 +18,8 @@ const DATA_FILE = /\.(json|ya?ml)$/i;
 const SAVED_OUTPUT = /(\.(txt|out|dump)|\/[^/.]+)$/i;
 const NO_OBJECTS =
   'it holds no Kubernetes objects; expected what `kubectl get … -o json`, `-o yaml` or `kubectl cluster-info dump` prints, or a support bundle';
+const ONLY_LOGS =
+  'by their paths, its files are container logs; add the objects with another --from, or name a saved dump itself';
 
 /** Reads what each --from names into the contents, and says what it could not. */
 export class Loader {
@@ -24,7 +27,7 @@ export class Loader {
   readonly #kinds: KindNames;
   readonly #progress: (text: string) => void;
   /** How many files gave objects or logs, and how much text the objects were. */
-  readonly #read = { files: 0, characters: 0 };
+  readonly #read = { files: 0, characters: 0, hasObjects: false };
   readonly #passedOver: Pick<Entry, 'name' | 'origin'>[] = [];
   #manifests = 0;
   /** Why the latest file gave nothing. */
@@ -39,8 +42,10 @@ export class Loader {
   /** Returns a note on what was left out, if anything was. */
   async load(paths: readonly string[]): Promise<string | undefined> {
     for (const path of paths) await this.#loadPath(path);
-    if (this.#read.files === 0)
-      throw new NoAnswer(`Cannot read ${displayName(paths.at(-1) ?? '')}: ${this.#lastTrouble ?? NO_OBJECTS}`);
+    if (!this.#read.hasObjects) {
+      const why = this.#lastTrouble ?? (this.#read.files > 0 ? ONLY_LOGS : NO_OBJECTS);
+      throw new NoAnswer(`Cannot read ${displayName(paths.at(-1) ?? '')}: ${why}`);
+    }
     const named = this.#passedOver.filter(({ origin }) => origin === 'named').map(({ name }) => name);
     const passedOver = `${count(this.#passedOver.length, 'file')} without objects or container logs`;
     const left = present([
@@ -77,18 +82,31 @@ export class Loader {
   async #loadEntry(entry: Entry, place: Place): Promise<void> {
     const { logs } = this.#contents;
     const isLog = place.holds === 'log' || place.holds === 'previous log';
-    if (isLog && entry.origin !== 'named') {
+    if (entry.isLink) {
+      if (DATA_FILE.test(entry.path))
+        this.#lose(entry.name, 'it is a link, which is not followed; name it with --from');
+      // Troubleshoot links to logs that it also holds.
+      else if (!isLog) this.#passedOver.push(entry);
+    } else if (isLog && entry.origin !== 'named') {
       await logs.add(entry, place);
       this.#read.files++;
     } else if (this.#kinds.ofWord(place.word)?.kind === 'Secret') this.#contents.hasSecrets = true;
     else {
       const text = await this.#textOf(entry, place);
       if (text === undefined) this.#passedOver.push(entry);
+      else if (place.holds === 'failures') this.#noteFailures(text, place);
       // Someone may have saved a dump under a name that a log could have.
       else if (isLog && !startsLikeObjects(text)) {
         logs.addText(place, text);
         this.#read.files++;
       } else await this.#loadObjects(entry, place, text);
+    }
+  }
+
+  #noteFailures(text: string, place: Place): void {
+    for (const { word, namespace } of failedLists(text, place)) {
+      const type = this.#kinds.ofWord(word);
+      if (type) this.#contents.coverage.noteFailure(type.kind, namespace);
     }
   }
 
@@ -137,6 +155,8 @@ export class Loader {
     } finally {
       coverage.noteFile(reader.listings, place, byPath);
       if (reader.hasRead || hasLogs) this.#read.files++;
+      this.#read.hasObjects ||= reader.hasRead;
+      this.#contents.hidesLabels ||= Boolean(place.hidesLabels);
     }
     this.#manifests += reader.manifests;
     if (!reader.hasRead && !hasLogs) {

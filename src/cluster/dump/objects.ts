@@ -12,6 +12,13 @@ function isList(value: unknown): value is Fields {
   return textOf(value.kind)?.endsWith('List') ?? true;
 }
 
+/** Insights keeps neither an event's name nor its object. */
+function withIdentity(entry: Fields): Fields {
+  const { metadata, namespace, lastTimestamp, reason, message } = entry;
+  if (metadata || !(namespace && lastTimestamp && reason)) return entry;
+  return { ...entry, metadata: { namespace, name: `${lastTimestamp} ${message}` }, involvedObject: { namespace } };
+}
+
 /** Takes the objects out of one file's documents. */
 export class ObjectReader {
   readonly listings: Listing[] = [];
@@ -77,7 +84,7 @@ export class ObjectReader {
     if (Array.isArray(entry)) for (const item of entry) this.#collect(item, listing, byList);
     else if (isList(entry)) this.#collect(entry.items, listing, this.#typeOfItems(entry));
     else {
-      const object = this.#withKind(fieldsOf(entry), byList);
+      const object = this.#withKind(withIdentity(fieldsOf(entry)), byList);
       if (object && this.#contents.put(object, listing)) this.objects++;
       else this.strays++;
     }

@@ -13,16 +13,17 @@ export function describeNodes(nodes: readonly Node[]): string {
   return `${count(nodes.length, 'node')} ${onePool ? `in pool ${first.pool}` : `such as ${first.name}`}`;
 }
 
-/** A dump that lacks the nodes of its own pods cannot show where there is room. */
-export function noteMissingNodes(context: CheckContext): true {
+/** A dump that lacks the nodes of its own pods cannot show where there is room. Says whether it does. */
+export function noteMissingNodes(context: CheckContext): boolean {
   const { view } = context;
   const missing = unique(present(view.all('Pod').map((pod) => !isFinished(pod) && pod.nodeName))).filter(
     (name) => !view.get('Node', name),
   );
-  if (missing.length > 0 && view.has('Node'))
+  const lacksSome = missing.length > 0 && view.has('Node');
+  if (lacksSome)
     context.skip(
       `node ${list(missing, 3)}`,
       'pods in the dump run there; add the output of: kubectl get nodes -o json',
     );
-  return true;
+  return lacksSome;
 }

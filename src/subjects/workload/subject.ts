@@ -79,11 +79,10 @@ function standing({ context, workload }: CheckInput<WorkloadEvidence>): Standing
   const state = `${ready} of ${count(workload.wanted, 'pod')} ready`;
   const unseen = unseenBy(context, workload);
   if (ready >= workload.wanted) return { state, unseen };
-  return {
-    state,
-    unseen,
-    doubt: { what: 'whether the other pods will come up', why: 'none has failed so far; ask again in a minute' },
-  };
+  const why = view.covers('Pod', workload.namespace)
+    ? 'none has failed so far; ask again in a minute'
+    : 'I cannot see all its pods';
+  return { state, unseen, doubt: { what: 'whether the other pods will come up', why } };
 }
 
 const checks: Check<WorkloadEvidence>[] = [

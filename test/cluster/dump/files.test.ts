@@ -142,6 +142,10 @@ describe("a dump's clock", () => {
   const old = running('shop/web', 'a');
   const at = (minutes: number, more = {}) =>
     event('Pod', 'shop/web', 'BackOff', 'back-off', { first: minutes, last: minutes, ...more });
+  const storedAt = (minutes: number, one) => ({
+    ...one,
+    metadata: { ...one.metadata, creationTimestamp: ago(minutes) },
+  });
   const window = object('example.test/v1', 'Window', 'shop/next', { spec: { startTime: ago(-5000) } });
 
   test.each([
@@ -159,6 +163,12 @@ describe("a dump's clock", () => {
       ],
       0,
     ],
+    [
+      'events that began hours after the API server stored them',
+      [beating, old, at(0), ...[1, 2, 3].map(() => storedAt(1, at(-540)))],
+      0,
+    ],
+    ['an event that the API server stored as it began', [beating, old, storedAt(0, at(0))], 0],
     ["a custom resource's planned time", [beating, old, at(0), window], 0],
   ])('is right with %s', async (_, objects, minutes) => {
     expect((await openText(listOf(objects))).now()).toBe(NOW - minutes * 60_000);

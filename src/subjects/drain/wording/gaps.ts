@@ -26,7 +26,7 @@ function noteUnseenKinds(context: CheckContext, { view, movers }: Scene): void {
   if (!view.covers('Pod', undefined))
     context.skip(
       'the pods of other namespaces',
-      'the dump holds those of one; add the output of: kubectl get pods -A -o json',
+      view.whyUnseen('Pod') ?? `${view.describeExtent('Pod')}; ${view.howToAdd('Pod')}`,
     );
   if (view.partial) noteMissingNodes(context);
   for (const namespace of unique(movers.map(({ pod }) => pod.namespace)))

@@ -1,11 +1,11 @@
 import { latest } from '../../../cluster/objects/on-demand.js';
 import type { Pod } from '../../../cluster/objects/pod.js';
 import type { Finding, PossibleCause } from '../../../report/finding.js';
-import { type Phrase, quoted, ref, text } from '../../../report/text.js';
+import { list, type Phrase, quoted, ref, text } from '../../../report/text.js';
 import { Fit } from '../../../scheduling/fit.js';
 import { pinnedNodeOf } from '../../../scheduling/new-node.js';
 import { World } from '../../../scheduling/world.js';
-import { present } from '../../../util/collections.js';
+import { present, unique } from '../../../util/collections.js';
 import type { CheckContext } from '../../context.js';
 import { noteMissingNodes } from '../../node/names.js';
 import { when } from '../../subject.js';
@@ -14,6 +14,7 @@ import { unitSlip } from '../quantity.js';
 import { explainWithAutoscalers } from './autoscaler/explain.js';
 import { awaitingFargate, isForFargate } from './autoscaler/fargate.js';
 import { gang } from './gang.js';
+import { isDeselected } from './intended.js';
 import { rolloutDeadlock } from './rollout-deadlock.js';
 import { beyondModel, disagreement, refusedUnseen } from './scheduler-message.js';
 import { Survey } from './survey.js';
@@ -27,6 +28,15 @@ function noteUnseenKinds(context: CheckContext, pod: Pod): void {
   if (view.partial) context.once(noteMissingNodes);
   // Pods of every namespace take up the nodes.
   if (view.extents.has('Pod') || view.whyRefused('Pod')) context.knows('Pod');
+}
+
+/** Whether the values of the node labels that it selects by can be seen. */
+function knowsItsLabels(context: CheckContext, { spec }: Pod): boolean {
+  const asked = [...spec.nodeSelector, ...(spec.nodeAffinity ?? []).flatMap((term) => term.matchExpressions)];
+  const hidden = unique(asked.map(({ key }) => key)).filter((key) => context.view.hiddenLabels.has(key));
+  if (hidden.length > 0)
+    context.skip(`the nodes' label ${list(hidden)}`, `the dump blanks its values; ${context.view.howToAdd('Node')}`);
+  return hidden.length === 0;
 }
 
 /** A DaemonSet pod is judged on its own node alone: the others are no part of its story. */
@@ -56,8 +66,10 @@ const placement: PodCheck = (input) => {
   for (const { what, why } of fit.unchecked) context.skip(what, why);
   // The scheduler has chosen its node, so the others do not matter.
   if (held.some(({ id }) => id === 'pending.preempting')) return undefined;
-  const survey = knowsNodes && surveyOf(context, pod, world, fit);
-  if (!survey) return held.length > 0 ? undefined : refusedUnseen(context, pod, 'the nodes that it may use', []);
+  const withoutNodes = (): Finding | undefined =>
+    held.length > 0 ? undefined : refusedUnseen(context, pod, 'the nodes that it may use', []);
+  const survey = knowsNodes && knowsItsLabels(context, pod) && surveyOf(context, pod, world, fit);
+  if (!survey) return withoutNodes();
   const { verdicts } = survey;
   const fitting = survey.fitting();
   const provisioning = failedProvisioning(input);
@@ -81,6 +93,10 @@ const placement: PodCheck = (input) => {
       awaitingVolume(context, pod, provisioning) ?? beyondModel(context, pod) ?? fitsNow(context, pod, fitting, certain)
     );
   }
+  // The node that it is meant for may be one of those that the dump lacks.
+  const lacksNodes = context.view.partial && !pinnedNodeOf(pod) && context.once(noteMissingNodes);
+  if (lacksNodes && (verdicts.every(isDeselected) || disagreement(context, pod, verdicts).length > 0))
+    return withoutNodes();
   const { misfit, response } = explainWithAutoscalers({ ...input, world, verdicts }, survey);
   const deadlock = rolloutDeadlock(context, pod, verdicts);
   const behind: PossibleCause[] = [
