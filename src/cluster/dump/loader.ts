@@ -18,8 +18,6 @@ const DATA_FILE = /\.(json|ya?ml)$/i;
 const SAVED_OUTPUT = /(\.(txt|out|dump)|\/[^/.]+)$/i;
 const NO_OBJECTS =
   'it holds no Kubernetes objects; expected what `kubectl get … -o json`, `-o yaml` or `kubectl cluster-info dump` prints, or a support bundle';
-const ONLY_LOGS =
-  'by their paths, its files are container logs; add the objects with another --from, or name a saved dump itself';
 
 /** Reads what each --from names into the contents, and says what it could not. */
 export class Loader {
@@ -42,13 +40,12 @@ export class Loader {
   /** Returns a note on what was left out, if anything was. */
   async load(paths: readonly string[]): Promise<string | undefined> {
     for (const path of paths) await this.#loadPath(path);
-    if (!this.#read.hasObjects) {
-      const why = this.#lastTrouble ?? (this.#read.files > 0 ? ONLY_LOGS : NO_OBJECTS);
-      throw new NoAnswer(`Cannot read ${displayName(paths.at(-1) ?? '')}: ${why}`);
-    }
+    if (this.#read.files === 0)
+      throw new NoAnswer(`Cannot read ${displayName(paths.at(-1) ?? '')}: ${this.#lastTrouble ?? NO_OBJECTS}`);
     const named = this.#passedOver.filter(({ origin }) => origin === 'named').map(({ name }) => name);
     const passedOver = `${count(this.#passedOver.length, 'file')} without objects or container logs`;
     const left = present([
+      !this.#read.hasObjects && `took ${count(this.#read.files, 'file')} for container logs and found no objects`,
       this.#passedOver.length > 0 && `passed over ${passedOver}${named.length > 0 ? ` (${list(named, 3)})` : ''}`,
       this.#manifests > 0 && `left out ${count(this.#manifests, 'manifest')} that no cluster has stored`,
       this.#contents.hasSecrets && 'skipped its Secrets',

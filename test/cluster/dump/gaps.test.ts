@@ -144,7 +144,9 @@ describe('input that is not read is named', () => {
 
   test("a saved stream at the path of a container's log", async () => {
     const text = Object.values(clusterInfo(healthy, [])).join('');
-    await expect(open(writeFolder({ 'ticket/dump/cluster.log': text }))).rejects.toThrow(/are container logs/);
+    expect((await open(writeFolder({ 'ticket/dump/cluster.log': text }))).notes).toEqual([
+      'In the dump, I took 1 file for container logs and found no objects.',
+    ]);
   });
 });
 
