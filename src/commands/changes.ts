@@ -3,7 +3,7 @@ import { TRACKED_KINDS } from '../cluster/objects/trail.js';
 import { workloadBehind } from '../cluster/ownership.js';
 import { Scope } from '../engine/scope.js';
 import { type Draft, shownOnly } from '../report/draft.js';
-import type { Finding } from '../report/finding.js';
+import { type Finding, finding } from '../report/finding.js';
 import { NoAnswer } from '../report/no-answer.js';
 import { keyOf, type ObjectRef, refOf } from '../report/ref.js';
 import { type Change, isProblem } from '../report/report.js';
@@ -135,7 +135,15 @@ export async function withChanges(command: CommandContext, draft: Draft): Promis
   if (explained.size === 0) return draft;
   const findings = draft.findings.map((found) => {
     const before = explained.get(found);
-    return before ? { ...found, evidence: [before.line, ...found.evidence], precededBy: before.change } : found;
+    if (!before) return found;
+    const { change, line } = before;
+    const facet = finding('change.preceded', 'info', change.object, { title: line, advice: '' });
+    return {
+      ...found,
+      evidence: [line, ...found.evidence],
+      precededBy: change,
+      facets: [...(found.facets ?? []), facet],
+    };
   });
   const told = groupBy(explained.values(), ({ change }) => `${keyOf(change.object)} ${change.at}`).values();
   const newestFirst = [...told].map(([{ change }]) => change).sort((a, b) => b.at - a.at);

@@ -8,6 +8,7 @@ import type { ObjectRef } from '../report/ref.js';
 import { groupBy } from '../util/collections.js';
 import { ALERT_FINDINGS } from './alert/findings.js';
 import { apiServiceSubject } from './api-service/subject.js';
+import { CHANGE_FINDINGS } from './change/findings.js';
 import { CONTROLLER_MANAGER_FINDINGS } from './controller-manager/findings.js';
 import { cronJobSubject } from './cronjob/subject.js';
 import { DRAIN_FINDINGS } from './drain/findings.js';
@@ -65,6 +66,7 @@ export const FINDINGS: Readonly<Record<string, string>> = Object.assign(
   ...SUBJECTS.map(({ findings }) => findings),
   CONTROLLER_MANAGER_FINDINGS,
   DRAIN_FINDINGS,
+  CHANGE_FINDINGS,
   ALERT_FINDINGS,
   USAGE_FINDINGS,
 );

@@ -253,6 +253,9 @@ describe('in a diagnosis', () => {
     const report = await ask('why deploy/web', [changed, pods]);
     expect(report.verdict).toBe('problem');
     expect(told(report)).toEqual(expected);
+    expect(report.findings.filter(({ id }) => id === 'change.preceded')).toMatchObject(
+      expected.map((title) => ({ title, severity: 'info', folded: true, object: { kind: 'Deployment', name: 'web' } })),
+    );
   });
 
   test('says when only the new revision is Pending', async () => {
