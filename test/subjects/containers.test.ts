@@ -83,6 +83,20 @@ describe('a container that is up just now', () => {
       restarted(6, 600, 199, 100),
       restarted(6, 600, 199, 100, REBOOT),
     ],
+    [
+      'exits four times in an hour, not in weeks',
+      'pod.restarts',
+      restarted(4, 60, 14, 4),
+      restarted(4, 30 * DAY, 7 * DAY, 4),
+    ],
+    [
+      'exits every few minutes, not only at its start',
+      'pod.restarts',
+      restarted(4, 45, 8, 13),
+      restarted(4, 45, 0.5, 40),
+    ],
+    ['exits hourly, not once since a bad start', 'pod.restarts', restarted(3, 200, 65, 5), restarted(3, 200, 193, 5)],
+    ['has not outlasted its hourly runs', 'pod.restarts', restarted(3, 280, 60, 100), restarted(3, 580, 60, 400)],
     ['has not outlasted its second short run', 'pod.restarts', restarted(2, 2, 0.4, 0.03), restarted(2, 4, 0.02, 2.1)],
   ])('%s', async (_, id, broken, sound) => {
     expect((await both(broken, 'ok')).problems).toEqual([id]);

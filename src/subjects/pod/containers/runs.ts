@@ -22,6 +22,8 @@ const OFTEN = 36 * HOUR;
 /** A run this short makes a pattern even in a pod that was quiet for months before. */
 const OFTEN_OF_LATE = 6 * HOUR;
 export const MANY_RESTARTS = 5;
+/** The fewest restarts that have a rate. */
+const SEVERAL_RESTARTS = 3;
 
 export function lastExit({ state, lastState }: ContainerStatus): Exit | undefined {
   return state?.terminated ?? lastState?.terminated;
@@ -81,11 +83,13 @@ export function restartsOften(context: CheckContext, status: ContainerStatus, po
   const { restartCount } = status;
   const [lastRun, up] = [lastRunLength(status), uptime(context, status)];
   if (!status.state?.running || lastRun === undefined || wasInterrupted(status)) return false;
-  if (restartCount < MANY_RESTARTS)
+  const average = (context.since(pod.startedAt ?? pod.created) - up) / restartCount;
+  // Where one run fills most of its life, the other restarts were a burst at its start.
+  const isFrequent = restartCount >= SEVERAL_RESTARTS && average < OFTEN_OF_LATE && lastRun <= 2 * average;
+  if (restartCount < MANY_RESTARTS && !isFrequent)
     return restartCount >= 2 && lastRun < SHORT_RUN && up < Math.max(15 * SECOND, 1.5 * lastRun);
   // A loop runs up its count in one burst, so its average is no guide.
   if (lastRun < SHORT_RUN) return !hasRecovered(context, status);
-  const average = (context.since(pod.startedAt ?? pod.created) - up) / restartCount;
   if (average > OFTEN) return lastRun < OFTEN_OF_LATE && !hasRecovered(context, status);
   return lastRun < OFTEN && (up < average || !hasRecovered(context, status));
 }
