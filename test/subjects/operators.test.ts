@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { node, object } from '../../lab/objects.js';
+import { CATALOG } from '../../src/subjects/registry.js';
 import { ago, ask, running } from '../support/dumps.js';
 
 const condition = (type: string, status: string, reason = '', message = '') => ({
@@ -76,4 +77,56 @@ test.each([
 ])('triage says nothing of %s', async (_, one) => {
   const { triage } = await both(one);
   expect([triage.verdict, triage.ids]).toEqual(['healthy', []]);
+});
+
+const DAY = 1440;
+const dated = (left: number, overdue: number | undefined, conditions = [ready]) =>
+  object('cert-manager.io/v1', 'Certificate', 'ops/x', {
+    status: { notAfter: ago(-left), renewalTime: overdue && ago(overdue), conditions },
+  });
+const renewing = [ready, condition('Issuing', 'True', 'Renewing')];
+
+test.each([
+  [
+    'resource.expired',
+    'critical',
+    /expired 2 days ago, at 2026-02-27 12:00:00 UTC.*due 32 days ago.*No renewal is under way/s,
+    dated(-2 * DAY, 32 * DAY),
+  ],
+  ['resource.expired', 'critical', /expired 5 min ago/, dated(-5, undefined)],
+  [
+    'resource.failing',
+    'critical',
+    /Ready=False.*It expired 3 h ago/s,
+    dated(-180, DAY, [condition('Ready', 'False', 'Expired')]),
+  ],
+  [
+    'resource.renewal-overdue',
+    'warning',
+    /expires in 8 h, at 2026-03-01 20:00:00 UTC.*20 days overdue.*newest request/s,
+    dated(480, 20 * DAY, renewing),
+  ],
+  ['resource.renewal-overdue', 'warning', /2 days overdue.*No renewal is under way/s, dated(28 * DAY, 2 * DAY)],
+  ['resource.renewal-overdue', 'warning', /expires in 5 min.*15 min overdue/, dated(5, 15)],
+])('the dates of a certificate: %s, %s, %s', async (id, severity, words, one) => {
+  for (const report of Object.values(await both(one))) {
+    expect(report.findings).toMatchObject([{ id, severity }]);
+    expect(report.text).toMatch(words);
+  }
+});
+
+test.each([
+  ['is short-lived, and not due', dated(40, -20)],
+  ['is short-lived, and only just due', dated(17, 3, renewing)],
+  ['has a month left, and is due since the morning', dated(30 * DAY, 180, renewing)],
+  ['names no time for its renewal', dated(60, undefined)],
+])('a certificate that %s is healthy', async (_, one) => {
+  for (const report of Object.values(await both(one))) expect([report.verdict, report.ids]).toEqual(['healthy', []]);
+});
+
+test("a snapshot keeps a certificate's dates", () => {
+  const { parse, trim } = CATALOG.get('Certificate');
+  const one = dated(60, 30);
+  expect(parse(trim(one))).toMatchObject({ expires: Date.parse(ago(-60)), renews: Date.parse(ago(30)) });
+  expect(() => trim({ ...one, status: undefined })).not.toThrow();
 });

@@ -1,5 +1,7 @@
 export const RESOURCE_FINDINGS = {
   'resource.failing': "The object's own conditions or phase report a failure.",
+  'resource.expired': 'A certificate is past its end, whatever its conditions say.',
+  'resource.renewal-overdue': "A certificate's renewal is long overdue.",
   'resource.unsettled': "The object's status says neither that it is well nor that it fails.",
   'resource.out-of-sync': "What runs differs from what the object's source declares.",
   'resource.not-observed': "The object's controller has not seen its latest change.",

@@ -10,6 +10,7 @@ import type { CheckContext } from '../context.js';
 import { type Check, type CheckInput, hasNoProblem, type Standing, type Subject, when } from '../subject.js';
 import { isAffirmed, type Signal, signalsOf } from './conventions.js';
 import { stuckDeleting } from './deletion.js';
+import { describeExpiry, hasExpired, isLapsing, lapsing } from './expiry.js';
 import { RESOURCE_FINDINGS } from './findings.js';
 import { type AnyResource, discoveredResource } from './object.js';
 
@@ -35,19 +36,12 @@ function settlingTime({ isPhase }: Signal): number {
   return isPhase ? PHASE_SETTLING_TIME : SETTLING_TIME;
 }
 
-function describeExpiry(context: CheckContext, { expires }: AnyResource): string[] {
-  if (expires === undefined) return [];
-  return [
-    expires > context.now ? `It expires in ${duration(expires - context.now)}.` : `It expired ${context.ago(expires)}.`,
-  ];
-}
-
 const failing: Check<ResourceEvidence> = ({ context, object, signals }) => {
   const isOverdue = (signal: Signal): boolean =>
     signal.health === 'changing' && !object.suspended && context.since(signal.since) > settlingTime(signal);
   const [first, ...others] = [...signals.filter(({ health }) => health === 'failing'), ...signals.filter(isOverdue)];
   if (!first) return undefined;
-  return finding('resource.failing', 'warning', object, {
+  return finding('resource.failing', hasExpired(context, object) ? 'critical' : 'warning', object, {
     title: text`${kindRef(object)} reports ${saidWithAge(context, first)}.`,
     evidence: [...others.map((other) => text`Also ${said(other)}.`), ...describeExpiry(context, object)],
     advice: text`Those are its controller's own words; I have no deeper check for this kind. All that it says: ${kubectl('describe', object)}`,
@@ -152,12 +146,17 @@ export function conventionalSubject(
     noun: resource.kind,
     needs: [],
     findings: RESOURCE_FINDINGS,
-    suspect: (object) =>
-      !isAffirmed(signalsOf(object)) || lags(object) || object.outOfSync || object.deleted !== undefined,
+    suspect: (object, context) =>
+      !isAffirmed(signalsOf(object)) ||
+      lags(object) ||
+      object.outOfSync ||
+      object.deleted !== undefined ||
+      isLapsing(context, object),
     gather: async (object, reader) => ({ object, signals: signalsOf(object), events: await reader.events(object) }),
     checks: [
       ({ context, object }) => stuckDeleting(context, object),
       failing,
+      when<ResourceEvidence>(hasNoProblem, ({ context, object }) => lapsing(context, object)),
       when(hasNoProblem, notObserved),
       warnings,
       when(hasNoProblem, unsettled),
