@@ -168,6 +168,23 @@ const FAULTS: [RegExp, (pull: Pull, match: (string | undefined)[]) => PullFault]
       shared: [registry],
     }),
   ],
+  // A pull that ran out of time names the step that it was at. These two come after the registry has answered.
+  [
+    /^(?!.*(?:(?:dial|read) tcp|<url>)).*(?:failed to (?:extract|register) layer|extraction snapshot|(?:applying|processing tar) (?:layer|file)).*context (?:deadline exceeded|canceled)/is,
+    ({ input: { pod } }) => ({
+      why: `the registry answered, but unpacking the image on ${pod.nodeName} was too slow, and the pull was cut off`,
+      advice: `Look at the disk load on ${pod.nodeName}; the kubelet keeps retrying. A large image may need a faster disk.`,
+      shared: [pod.nodeName],
+    }),
+  ],
+  [
+    /failed to copy: context (deadline exceeded|canceled)/,
+    ({ registry }) => ({
+      why: `${registry} answered, but the download was too slow, and the pull was cut off`,
+      advice: 'Look at the bandwidth between the node and the registry; the kubelet keeps retrying.',
+      shared: [registry],
+    }),
+  ],
   [
     /timeout|deadline exceeded|connection (refused|reset)|unreachable|no route to host|RegistryUnavailable/i,
     ({ registry }) => ({
