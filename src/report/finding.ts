@@ -53,6 +53,8 @@ export interface Finding {
   advice: Phrase;
   fixes: OfferedFix[];
   precededBy?: PrecedingChange;
+  /** Whether a pod template can bring this about, where its id does not settle that. */
+  ofTemplate?: boolean;
   /** For an OOM kill, what the container's samples show. */
   killPattern?: 'leak' | 'spike' | 'too-small' | 'unclear';
   next?: NextQuestion;

@@ -1,41 +1,14 @@
 import { isKind } from '../../cluster/kinds.js';
 import { rollsOut } from '../../cluster/objects/workload.js';
 import { workloadBehind } from '../../cluster/ownership.js';
-import type { FindingId } from '../../report/finding.js';
 import { isSame } from '../../report/ref.js';
 import { isProblem } from '../../report/report.js';
 import { templateDifferences } from '../../subjects/change/differences.js';
+import { mayComeFromTemplate } from '../../subjects/pod/template.js';
 import { isServing } from '../../subjects/workload/serving.js';
 import { revisionsOf } from '../revisions.js';
 import type { Offer } from './offer.js';
 
-/** The findings that a pod template can cause. */
-const OF_THE_TEMPLATE: ReadonlySet<FindingId> = new Set([
-  'pending.insufficient-resource',
-  'pending.taint',
-  'pending.node-affinity',
-  'pending.host-port',
-  'pending.pod-affinity',
-  'pending.pod-anti-affinity',
-  'pending.topology-spread',
-  'pending.volume',
-  'pending.resource-claim',
-  'pending.no-scheduler',
-  'pod.image-pull',
-  'pod.config-missing',
-  'pod.mount',
-  'pod.init-container',
-  'pod.crash-loop',
-  'pod.oom-killed',
-  'pod.probe',
-  'pod.quantity',
-  'pod.readiness-gate',
-  'pod.restarts',
-  'pod.unexplained',
-  'workload.quota',
-  'workload.admission',
-  'workload.rollout-stalled',
-] as const);
 const SCHEDULING_FIELDS =
   /^(resources|container|nodeSelector|affinity|tolerations|topologySpreadConstraints|volume|ports|label|priorityClassName|schedulerName|runtimeClassName|hostNetwork|resourceClaims|schedulingGates)$/;
 
@@ -43,7 +16,7 @@ const SCHEDULING_FIELDS =
 export const offerRollback: Offer = async (reader, found) => {
   const { view } = reader.context;
   const { id, object, precededBy } = found;
-  if (!isProblem(found) || !OF_THE_TEMPLATE.has(id)) return undefined;
+  if (!isProblem(found) || !mayComeFromTemplate(found)) return undefined;
   const workload = view.workload(workloadBehind(view, object));
   if (!workload || !rollsOut(workload.kind)) return undefined;
   const followsRollout = precededBy?.type === 'rollout' && isSame(precededBy.object, workload) && !precededBy.restores;

@@ -45,6 +45,8 @@ export interface Explanation {
   why: Phrase;
   advice: Phrase;
   causedBy?: PossibleCause[];
+  /** As in a finding. */
+  ofTemplate?: boolean;
 }
 
 export function containerOf(pod: Pod, { name }: ContainerStatus): Container | undefined {

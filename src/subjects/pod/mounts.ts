@@ -68,7 +68,10 @@ const MOUNT_FAULTS: [
   RegExp,
   (input: PodInput, match: (string | undefined)[]) => ReturnType<typeof attachedElsewhere>,
 ][] = [
-  [/Multi-Attach|Waiting for detach|already (used by pod|exclusively attached)|VolumeInUse/, attachedElsewhere],
+  [
+    /Multi-Attach|Waiting for detach|already (used by pod|exclusively attached)|VolumeInUse/,
+    (input) => ({ ...attachedElsewhere(input), ofTemplate: false }),
+  ],
   [
     /hostPath type check failed: (\S+) is not a ([\w ]+)/,
     (_, [, path, type]) => ({
@@ -82,6 +85,7 @@ const MOUNT_FAULTS: [
     (_, [, unregistered, absent]) => ({
       why: `the CSI driver ${unregistered ?? absent} does not run on that node`,
       advice: "Bring up that driver's DaemonSet pod there; it may lack a toleration.",
+      ofTemplate: false,
     }),
   ],
 ];
@@ -104,6 +108,8 @@ export const mount: PodCheck = (input) => {
     ...words,
     cause: [pod, known?.row],
     causedBy: known?.causedBy,
+    // A template says how a volume is mounted, but attaching it is between the driver and the node.
+    ofTemplate: known?.ofTemplate ?? failure.reason !== 'FailedAttachVolume',
     facets,
   });
 };

@@ -43,49 +43,47 @@ function outOfAddresses({ context: { view }, pod }: PodInput, [message = '']: (s
       };
 }
 
-/** `own`: the pod's spec is at fault, rather than its node. */
-const SANDBOX_FAULTS: [RegExp, (input: PodInput, match: (string | undefined)[]) => Explanation & { own?: boolean }][] =
+const SANDBOX_FAULTS: [RegExp, (input: PodInput, match: (string | undefined)[]) => Explanation][] = [
   [
-    [
-      /failed to assign an IP address/i,
-      () => ({
-        why: 'the VPC CNI has no address for it',
-        advice: "Check the subnet's free addresses, and that max pods is within what the node's interfaces supply.",
-      }),
-    ],
-    [/(?:no (?:more )?IP(?:s| addresses) available|no available (?:IP )?addresses|range is full).*/is, outOfAddresses],
-    [
-      /no runtime for "([^"]+)" is configured|failed to find runtime handler (\S+)/,
-      (_, [, containerd, crio]) => ({
-        why: `the node has no runtime called ${containerd ?? crio}`,
-        advice: 'Correct runtimeClassName, or give that RuntimeClass a selector for the nodes that have it.',
-        own: true,
-      }),
-    ],
-    [
-      /sandbox image "([^"]+)"/,
-      (_, [, image]) => ({
-        why: `the node cannot pull its sandbox image ${image}`,
-        advice: "Fix the node's access to that image; no pod starts there without it.",
-      }),
-    ],
-    [
-      /\/proc\/sys\/([\w/.-]+)/,
-      (_, [, path = '']) => ({
-        why: `the sysctl ${path.replaceAll('/', '.')} cannot be set`,
-        advice: 'Remove it from securityContext.sysctls, or correct its value.',
-        own: true,
-      }),
-    ],
-    [
-      /cni|network/i,
-      ({ context, pod }) => ({
-        why: 'the network plugin cannot set it up',
-        advice: "Look at the network plugin's pod on that node.",
-        causedBy: [{ objects: networkAgentsOn(context.view, pod.nodeName ?? '') }],
-      }),
-    ],
-  ];
+    /failed to assign an IP address/i,
+    () => ({
+      why: 'the VPC CNI has no address for it',
+      advice: "Check the subnet's free addresses, and that max pods is within what the node's interfaces supply.",
+    }),
+  ],
+  [/(?:no (?:more )?IP(?:s| addresses) available|no available (?:IP )?addresses|range is full).*/is, outOfAddresses],
+  [
+    /no runtime for "([^"]+)" is configured|failed to find runtime handler (\S+)/,
+    (_, [, containerd, crio]) => ({
+      why: `the node has no runtime called ${containerd ?? crio}`,
+      advice: 'Correct runtimeClassName, or give that RuntimeClass a selector for the nodes that have it.',
+      ofTemplate: true,
+    }),
+  ],
+  [
+    /sandbox image "([^"]+)"/,
+    (_, [, image]) => ({
+      why: `the node cannot pull its sandbox image ${image}`,
+      advice: "Fix the node's access to that image; no pod starts there without it.",
+    }),
+  ],
+  [
+    /\/proc\/sys\/([\w/.-]+)/,
+    (_, [, path = '']) => ({
+      why: `the sysctl ${path.replaceAll('/', '.')} cannot be set`,
+      advice: 'Remove it from securityContext.sysctls, or correct its value.',
+      ofTemplate: true,
+    }),
+  ],
+  [
+    /cni|network/i,
+    ({ context, pod }) => ({
+      why: 'the network plugin cannot set it up',
+      advice: "Look at the network plugin's pod on that node.",
+      causedBy: [{ objects: networkAgentsOn(context.view, pod.nodeName ?? '') }],
+    }),
+  ],
+];
 
 export const sandbox: PodCheck = (input) => {
   const { context, pod } = input;
@@ -108,7 +106,8 @@ export const sandbox: PodCheck = (input) => {
     title: text`${ref(pod)} cannot start on ${pod.nodeName}: ${known?.why ?? 'its sandbox cannot be created'}.`,
     evidence,
     advice: known?.advice ?? 'Check the container runtime on that node.',
-    cause: [known?.row, known?.own ? pod : pod.nodeName],
+    cause: [known?.row, known?.ofTemplate ? pod : pod.nodeName],
     causedBy: known?.causedBy,
+    ofTemplate: known?.ofTemplate,
   });
 };

@@ -13,6 +13,7 @@ import type { CheckContext } from '../context.js';
 import { blameSurroundings, isStruggling, NODE_FACTORS } from '../node/common-factor.js';
 import { isLeftBehind } from '../workload/rollout.js';
 import { isOnDeadNode, isServing } from '../workload/serving.js';
+import { mayComeFromTemplate } from './template.js';
 
 interface Split {
   /** Completes "Only its pods … fail". */
@@ -102,13 +103,16 @@ export function amongSiblings(context: CheckContext, pod: Pod, found: Finding): 
   if (!isProblem(found) || !pod.owner) return found;
   const set = isLeftBehind(view, pod) && view.workload(workloadOf(view, pod));
   if (set) return leftBehind(set, pod, found);
-  const split = getOrMake(context.once(splits), `${keyOf(workloadOf(view, pod))} ${revisionHashOf(pod)}`, () => {
+  const ofTemplate = mayComeFromTemplate(found);
+  const key = `${keyOf(workloadOf(view, pod))} ${revisionHashOf(pod)} ${ofTemplate}`;
+  const split = getOrMake(context.once(splits), key, () => {
     const placed = [pod, ...siblingsOf(view, pod)].filter(
       (one) => one.nodeName && !hasEnded(one) && !isOnDeadNode(view, one),
     );
     const isWell = (one: Pod): boolean => isServing(view, one) && !isStruggling(context, one);
     const [well, failing] = [placed.filter(isWell), placed.filter((one) => !isWell(one))];
-    const made = well.length > 0 && (byRevision(view, pod, failing, well) ?? byPlace(context, failing, well));
+    const made =
+      well.length > 0 && ((ofTemplate && byRevision(view, pod, failing, well)) || byPlace(context, failing, well));
     return made ? { ...made, failing: new Set(failing), well: well.length } : null;
   });
   const surroundings = { ...found, causedBy: [...(found.causedBy ?? []), ...blameSurroundings(context, pod)] };

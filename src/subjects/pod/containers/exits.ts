@@ -41,6 +41,7 @@ function explainExit(input: ContainerInput): Explanation | undefined {
     return {
       why: "the runtime lost it, as when its node reboots or the pod's sandbox dies",
       advice: `Look at ${pod.nodeName} and its container runtime, rather than at the program.`,
+      ofTemplate: false,
     };
   const kill = container.role === 'init' ? undefined : possibleKill(input);
   // What a program complains of while it obeys a signal is not why it ended.
@@ -71,7 +72,7 @@ function withLogOfEnd(input: ContainerInput): ContainerInput {
 function exitFinding(given: ContainerInput, id: FindingId, severity: Severity, what: Phrase, after = ''): Finding {
   const input = withLogOfEnd(given);
   const { pod, status, context } = input;
-  const { why, advice, causedBy } = explainExit(input) ?? { causedBy: blameCallees(input) };
+  const { why, advice, causedBy, ofTemplate } = explainExit(input) ?? { causedBy: blameCallees(input) };
   const lastRun = lastRunLength(status);
   const found = finding(id, severity, pod, {
     title: text`${containerName(input)} ${what}${why ? text`: ${why}` : ''}.${after}`,
@@ -89,6 +90,7 @@ function exitFinding(given: ContainerInput, id: FindingId, severity: Severity, w
         : text`Only its log can tell why: ${logCommand(pod, status)}`),
     cause: [pod, status.name, lastExit(status)?.exitCode],
     causedBy,
+    ofTemplate,
   });
   return restingOnLog(input, why, found);
 }

@@ -1,4 +1,5 @@
 import { latest } from '../../../cluster/objects/on-demand.js';
+import { replicaSetsOf, workloadOf } from '../../../cluster/ownership.js';
 import { type CauseKey, finding } from '../../../report/finding.js';
 import { list, quoted, ref, text } from '../../../report/text.js';
 import { present } from '../../../util/collections.js';
@@ -11,8 +12,12 @@ interface Pull {
   input: ContainerInput;
 }
 
-/** `shared` is what else fails for the same reason: every image of the registry, or everything on the node. */
-type PullFault = Explanation & { shared?: CauseKey };
+interface PullFault extends Explanation {
+  /** What else fails for the same reason: every image of the registry, or everything on the node. */
+  shared?: CauseKey;
+  /** Unset where the image that the pod names may be at fault. */
+  liesIn?: 'node' | 'registry' | 'credentials';
+}
 
 function registryOf(image: string): string {
   const [first = '', ...rest] = image.split('/');
@@ -52,6 +57,7 @@ function credentials({ input: { pod, events }, registry }: Pull, message: string
   return {
     why: `${registry} refuses the credentials in its pull secret ${secrets}${either}`,
     advice: `${checkName}Renew them, and check that they may read this repository.`,
+    liesIn: orTypo ? undefined : 'credentials',
     shared: orTypo ? undefined : shared,
   };
 }
@@ -103,6 +109,7 @@ const FAULTS: [RegExp, (pull: Pull, match: (string | undefined)[]) => PullFault]
       advice:
         'It retries by itself. If this recurs, raise registryPullQPS and registryBurst, or start fewer pods at once.',
       shared: [],
+      liesIn: 'node',
     }),
   ],
   [
@@ -111,6 +118,7 @@ const FAULTS: [RegExp, (pull: Pull, match: (string | undefined)[]) => PullFault]
       why: "the node's disk is full",
       advice: `Free disk space on ${pod.nodeName}, or give its pool larger disks.`,
       shared: [pod.nodeName],
+      liesIn: 'node',
     }),
   ],
   [
@@ -126,6 +134,7 @@ const FAULTS: [RegExp, (pull: Pull, match: (string | undefined)[]) => PullFault]
       why: `the certificate of ${registry} has expired, or the node's clock is wrong`,
       advice: "Renew the registry's certificate.",
       shared: [registry],
+      liesIn: 'registry',
     }),
   ],
   [
@@ -134,6 +143,7 @@ const FAULTS: [RegExp, (pull: Pull, match: (string | undefined)[]) => PullFault]
       why: `the certificate of ${registry} is for another name`,
       advice: "Use the name in the registry's certificate.",
       shared: [registry],
+      liesIn: 'registry',
     }),
   ],
   [
@@ -142,6 +152,7 @@ const FAULTS: [RegExp, (pull: Pull, match: (string | undefined)[]) => PullFault]
       why: `the node does not trust the certificate of ${registry}`,
       advice: "Add the registry's CA to the nodes' container runtime.",
       shared: [registry],
+      liesIn: 'registry',
     }),
   ],
   [
@@ -150,6 +161,7 @@ const FAULTS: [RegExp, (pull: Pull, match: (string | undefined)[]) => PullFault]
       why: `${registry} speaks plain HTTP, and the node asks with TLS`,
       advice: 'Give the registry TLS.',
       shared: [registry],
+      liesIn: 'registry',
     }),
   ],
   [
@@ -158,6 +170,7 @@ const FAULTS: [RegExp, (pull: Pull, match: (string | undefined)[]) => PullFault]
       why: `the name ${host} does not resolve on the node`,
       advice: "Check its spelling. Pulls use the node's DNS, not the cluster's.",
       shared: [host],
+      liesIn: 'registry',
     }),
   ],
   [
@@ -166,6 +179,7 @@ const FAULTS: [RegExp, (pull: Pull, match: (string | undefined)[]) => PullFault]
       why: `the node's DNS does not answer for ${registry}`,
       advice: "Fix the node's own resolver; pulls do not use the cluster's.",
       shared: [registry],
+      liesIn: 'registry',
     }),
   ],
   // A pull that ran out of time names the step that it was at. These two come after the registry has answered.
@@ -175,6 +189,7 @@ const FAULTS: [RegExp, (pull: Pull, match: (string | undefined)[]) => PullFault]
       why: `the registry answered, but unpacking the image on ${pod.nodeName} was too slow, and the pull was cut off`,
       advice: `Look at the disk load on ${pod.nodeName}; the kubelet keeps retrying. A large image may need a faster disk.`,
       shared: [pod.nodeName],
+      liesIn: 'node',
     }),
   ],
   [
@@ -183,6 +198,7 @@ const FAULTS: [RegExp, (pull: Pull, match: (string | undefined)[]) => PullFault]
       why: `${registry} answered, but the download was too slow, and the pull was cut off`,
       advice: 'Look at the bandwidth between the node and the registry; the kubelet keeps retrying.',
       shared: [registry],
+      liesIn: 'registry',
     }),
   ],
   [
@@ -191,6 +207,7 @@ const FAULTS: [RegExp, (pull: Pull, match: (string | undefined)[]) => PullFault]
       why: `the node cannot reach the registry ${registry}`,
       advice: "Check that it is up, and the nodes' egress: NAT, firewall and proxy.",
       shared: [registry],
+      liesIn: 'registry',
     }),
   ],
   [
@@ -199,6 +216,7 @@ const FAULTS: [RegExp, (pull: Pull, match: (string | undefined)[]) => PullFault]
       why: `pulls are being rate limited by ${registry}`,
       advice: 'Pull with credentials or through a mirror; the kubelet keeps retrying.',
       shared: [registry],
+      liesIn: 'registry',
     }),
   ],
   [
@@ -214,6 +232,7 @@ const FAULTS: [RegExp, (pull: Pull, match: (string | undefined)[]) => PullFault]
     ({ input: { pod } }) => ({
       why: "the node's own image store has lost one of its layers",
       advice: `Remove the image from ${pod.nodeName} (crictl rmi), so that it is pulled whole. The tag is not at fault.`,
+      liesIn: 'node',
     }),
   ],
   [
@@ -242,10 +261,29 @@ const FAULTS: [RegExp, (pull: Pull, match: (string | undefined)[]) => PullFault]
       why: `${registry} answers with a server error`,
       advice: "Look at the registry's status; the kubelet keeps retrying.",
       shared: [registry],
+      liesIn: 'registry',
     }),
   ],
   [/name unknown|code = NotFound|404 \(?Not Found|(repository|manifest|project|tag)\b[^:]* not found/i, noSuchTag],
 ];
+
+/** A template brings a registry's fault on its pods only by moving them to that registry, or to other credentials. */
+function isOfTemplate({ input: { context, pod }, registry }: Pull, { liesIn }: PullFault): boolean {
+  if (!liesIn) return true;
+  if (liesIn === 'node') return false;
+  const earlier = replicaSetsOf(context.view, workloadOf(context.view, pod)).filter(
+    ({ name }) => name !== pod.owner?.name,
+  );
+  const before = (earlier.find(({ ready }) => ready > 0) ?? earlier[0])?.template.spec;
+  if (!before) return false;
+  const images = [
+    ...before.containers.map(({ image }) => image),
+    ...before.volumes.map(({ image }) => image?.reference),
+  ];
+  if (!present(images).map(registryOf).includes(registry)) return true;
+  // A service account adds its own pull secrets to the pod, so only one that is gone shows a change.
+  return liesIn === 'credentials' && before.pullSecrets.some((name) => !pod.spec.pullSecrets.includes(name));
+}
 
 export const imagePull: ContainerCheck = (input) => {
   const { pod, container, status, events } = input;
@@ -264,11 +302,8 @@ export const imagePull: ContainerCheck = (input) => {
   const image = volume?.image?.reference ?? container.image;
   const message =
     latest(events, (event) => event.message.startsWith(`Failed to pull image "${image}"`))?.message ?? waiting.message;
-  const fault = firstMatch(FAULTS, `${waiting.reason} ${withoutNames(message, image)}`, {
-    image,
-    registry: registryOf(image),
-    input,
-  });
+  const pull = { image, registry: registryOf(image), input };
+  const fault = firstMatch(FAULTS, `${waiting.reason} ${withoutNames(message, image)}`, pull);
   const hasExpired = /^Back-off[^:]*(:[^ ]*)*$/.test(message);
   return finding('pod.image-pull', 'critical', pod, {
     title: text`${ref(pod)} cannot pull ${image} for ${volume ? `volume ${volume.name}` : `container ${status.name}`}${fault ? text`: ${fault.why}` : ''}.`,
@@ -279,5 +314,6 @@ export const imagePull: ContainerCheck = (input) => {
         ? 'The reason has expired from the events. Pull the image by hand to see it.'
         : "Act on the kubelet's message."),
     cause: [fault?.row, ...(fault?.shared ?? [image])],
+    ofTemplate: fault && isOfTemplate(pull, fault),
   });
 };

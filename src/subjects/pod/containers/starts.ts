@@ -145,6 +145,7 @@ export const cannotStart: ContainerCheck = (input) => {
     evidence: known ? [text`The kubelet says: "${quoted(message)}"`] : [],
     advice: known?.advice ?? 'Its program never ran, so there is no log. Change what that message names.',
     cause: [pod, status.name, 'start'],
+    ofTemplate: true,
   });
 };
 
