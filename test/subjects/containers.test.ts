@@ -223,6 +223,57 @@ describe('an exit that no event explains', () => {
   });
 });
 
+describe('failed liveness probes, with no word of a kill', () => {
+  const FATAL = 'starting\nFATAL: schema version 7 is newer than this build';
+  const BANNER = 'APPLICATION FAILED TO START\nDescription:\nThe bean ledger is defined twice';
+  const looping = (code: number, seconds = 30, nodes = ['a']) =>
+    web(
+      unready({ ...crashing(code, { startedAt: ago(1 + seconds / 60) }), restartCount: 12 }),
+      { livenessProbe: http(8080) },
+      nodes,
+    );
+  const failed = (count: number, first = 50, last = 1, pod = 0) =>
+    event('Pod', `shop/web-7d9f8-${pod}`, 'Unhealthy', 'Liveness probe failed: connection refused', {
+      count,
+      first,
+      last,
+    });
+  const killing = event('Pod', 'shop/web-7d9f8-0', 'Killing', 'Container app failed liveness probe, will be restarted');
+
+  test.each([
+    ['too few for each run', 'pod.crash-loop', 'starting', [looping(1), failed(30)]],
+    ['too few for one run', 'pod.crash-loop', 'starting', [looping(0), failed(1, 1.2)]],
+    ['only in its first run', 'pod.crash-loop', 'starting', [looping(1), failed(3, 50, 49)]],
+    ['enough for each run', 'pod.probe', FATAL, [looping(2), failed(39)]],
+    ['a Killing event after all', 'pod.probe', FATAL, [looping(1), failed(2), killing]],
+    ['enough until they were throttled', 'pod.probe', 'starting', [looping(2), failed(30, 50, 16)]],
+    ['the same, but a fatal log', 'pod.crash-loop', FATAL, [looping(2), failed(30, 50, 16)]],
+    ['the same, but a failed start', 'pod.crash-loop', BANNER, [looping(1), failed(30, 50, 16)]],
+    [
+      'the same, fatal only once told to stop',
+      'pod.probe',
+      `received SIGTERM\n${FATAL}`,
+      [looping(2), failed(30, 50, 16)],
+    ],
+    ['enough since the older ones expired', 'pod.probe', 'starting', [looping(137), failed(6, 7)]],
+    ['strays over long runs, and a fatal log', 'pod.crash-loop', FATAL, [looping(1, 3000), failed(60, 600)]],
+  ])('%s: %s', async (_, id, log, objects) => {
+    const { causes, text } = await both(objects, log);
+    expect(causes.map((cause) => cause.id)).toEqual([id]);
+    if (id === 'pod.crash-loop') expect(text).toContain(log.split('\n').at(-1));
+  });
+
+  test('a replica whose log was not read follows those whose logs were', async () => {
+    const pods = looping(
+      1,
+      30,
+      times(7, () => 'a'),
+    );
+    const { causes } = await examine(WHY, [pods, times(7, (pod) => failed(30, 50, 16, pod))], FATAL);
+    expect(causes.map(({ id }) => id)).toEqual(['pod.crash-loop']);
+  });
+});
+
 describe('replicas that exit alike', () => {
   const replicas = (number: number) =>
     web(

@@ -133,7 +133,10 @@ test.each([
   [
     'pod.probe',
     'liveness probe, so the kubelet restarts it',
-    [withStatus(crashed({ exitCode: 137 }), up), event('Pod', 'shop/web', 'Unhealthy', 'Liveness probe failed: 500')],
+    [
+      withStatus(crashed({ exitCode: 137 }), up),
+      event('Pod', 'shop/web', 'Unhealthy', 'Liveness probe failed: 500', { count: 21 }),
+    ],
   ],
   [
     'pod.probe',

@@ -1,26 +1,17 @@
 import type { ProbeKind } from '../../../cluster/objects/container.js';
-import { toTime } from '../../../cluster/objects/meta.js';
 import type { ClusterEvent } from '../../../cluster/objects/on-demand.js';
 import { type Finding, pendingFinding } from '../../../report/finding.js';
 import type { Severity } from '../../../report/report.js';
 import { quoted, text } from '../../../report/text.js';
 import { count, duration } from '../../../report/words.js';
-import { maxBy, present, sum } from '../../../util/collections.js';
+import { maxBy, present } from '../../../util/collections.js';
 import { MINUTE, SECOND } from '../../../util/time.js';
 import { type ContainerCheck, type ContainerInput, containerName } from '../evidence.js';
 import { restingOnLog } from './from-log.js';
-import { hasExitCodeOfKill, KILLING_PROBES, soonestKill } from './kills.js';
 import { allowanceOf, explainProbe, usualStart } from './probe-causes.js';
+import { failuresOf, killingProbe, PREAMBLE } from './probe-kills.js';
 import { failsOnAndOff, regainedReadiness } from './readiness.js';
-import { endedBadly, lastExit, lastRunLength, uptime } from './runs.js';
-
-const PREAMBLE = /^(Startup|Liveness|Readiness) probe (?:failed|errored[^:]*):? ?/;
-
-function failuresOf({ events }: ContainerInput, kind: ProbeKind): ClusterEvent[] {
-  return events.filter(
-    ({ reason, message }) => reason === 'Unhealthy' && PREAMBLE.exec(message)?.[1]?.toLowerCase() === kind,
-  );
-}
+import { endedBadly, uptime } from './runs.js';
 
 /** Every start begins with a few refused connections, so what came lately and most often is what counts. */
 function typicalFailure(failures: readonly ClusterEvent[]): ClusterEvent | undefined {
@@ -78,38 +69,20 @@ function probeFinding(
   return usesLog ? restingOnLog(input, why, found) : found;
 }
 
-/** Whether the last run ended as a kill by this probe would end it. Its exit code is the program's answer to SIGTERM, and can be anything. */
-function wasKilledBy(input: ContainerInput, kind: ProbeKind): boolean {
-  const { context, pod, container, status, events } = input;
-  const probe = container.probes[kind];
-  const lastRun = lastRunLength(status);
-  const started = toTime(lastExit(status)?.startedAt) ?? 0;
-  if (
-    events.some(
-      ({ reason, message, last }) => reason === 'Killing' && message.includes(`${kind} probe`) && last >= started,
-    )
-  )
-    return true;
-  const failures = failuresOf(input, kind);
-  const { delay = 0, period = 10, timeout = 1, failures: needed = 3 } = probe ?? {};
-  const latestEnd = delay + (needed + 1) * Math.max(period, timeout) + pod.spec.graceSeconds + 10;
-  if (failures.length === 0 || (lastRun !== undefined && lastRun < soonestKill(probe))) return false;
-  // The kubelet throttles events in a long loop, but keeps counting.
-  const failed = sum(failures, (event) => event.count);
-  const keepsPace = failed >= 0.8 * needed * Math.max(1, status.restartCount);
-  const endsOnTime = lastRun !== undefined && lastRun <= latestEnd * SECOND && failed >= needed;
-  const wasSignalled = hasExitCodeOfKill(input);
-  return keepsPace || (wasSignalled && (endsOnTime || failures.some(({ last }) => context.since(last) < 15 * MINUTE)));
-}
-
 export const killedByProbe: ContainerCheck = (input) => {
-  const { context, pod, status } = input;
+  const { context, pod, status, log, sampled } = input;
   const isCurrent = status.state?.terminated ? !status.ready : endedBadly(context, status, pod);
-  const kind = isCurrent ? KILLING_PROBES.find((one) => wasKilledBy(input, one)) : undefined;
-  if (!kind) return undefined;
-  return probeFinding(input, kind, 'the kubelet restarts it', () =>
+  const killer = isCurrent ? killingProbe(input) : undefined;
+  if (!killer) return undefined;
+  const found = probeFinding(input, killer.kind, 'the kubelet restarts it', () =>
     status.restartCount > 1 || !status.ready ? 'critical' : 'warning',
   );
+  if (killer.proof === 'strong' || log) return found;
+  // Its own log was not read, but those of its replicas may show a crash.
+  return {
+    ...found,
+    causedBy: [{ objects: sampled, ids: ['pod.crash-loop', 'pod.restarts'] }, ...(found.causedBy ?? [])],
+  };
 };
 
 export const notReadyYet: ContainerCheck = (input) => {

@@ -17,6 +17,7 @@ const EXIT_MEANINGS: Record<number, string> = {
 
 /** The kubelet forgets its back-off after a run of this length, so shorter ones belong to a loop. */
 const SHORT_RUN = 10 * MINUTE;
+const BACK_OFF = { first: 10 * SECOND, longest: 5 * MINUTE };
 /** Once a day, with room for a fault that does not keep time. */
 const OFTEN = 36 * HOUR;
 /** A run this short makes a pattern even in a pod that was quiet for months before. */
@@ -43,6 +44,21 @@ export function exitedAt(status: ContainerStatus): number | undefined {
 export function lastRunLength(status: ContainerStatus): number | undefined {
   const [started, ended] = [toTime(lastExit(status)?.startedAt), exitedAt(status)];
   return started && ended ? ended - started : undefined;
+}
+
+export function endedRuns({ state, restartCount }: ContainerStatus): number {
+  return restartCount + (state?.running ? 0 : 1);
+}
+
+/** An estimate, since only the last run is on record: the others are taken to be as long, with the kubelet's back-off between. */
+export function runsEndedSince(status: ContainerStatus, time: number): number {
+  const [all, length] = [endedRuns(status), lastRunLength(status) ?? 0];
+  let runs = 0;
+  for (let end = exitedAt(status) ?? time; end >= time && runs < all; runs++) {
+    const backOff = Math.min(BACK_OFF.longest, BACK_OFF.first * 2 ** (all - runs - 2));
+    end -= length + (length < SHORT_RUN ? backOff : 0);
+  }
+  return runs;
 }
 
 export function uptime(context: CheckContext, status: ContainerStatus): number {

@@ -22,6 +22,7 @@ const MOST_LAST_WORDS = 15;
 /** Such as a hint or a usage line. */
 const MOST_AFTERWORDS = 2;
 const MOST_SHOWN = 8;
+const SPRING_FAILURE = 'APPLICATION FAILED TO START';
 
 /** The termination message stands in where there is no log. */
 export function linesOf({ log, status }: Pick<ContainerEvidence, 'log' | 'status'>): string[] {
@@ -50,7 +51,7 @@ export function lastWordsOf(evidence: Pick<ContainerEvidence, 'log' | 'status'>)
 function tellingIndex(lines: readonly string[]): number {
   // Spring Boot puts the reason under a banner.
   const heading = lines.lastIndexOf('Description:');
-  if (lines[heading - 2] === 'APPLICATION FAILED TO START' && lines[heading + 1]) return heading + 1;
+  if (lines[heading - 2] === SPRING_FAILURE && lines[heading + 1]) return heading + 1;
   const cause = shutdownCause(lines);
   if (cause !== undefined) return cause;
   const last = lines.length - 1;
@@ -77,6 +78,11 @@ export function tellingLine(lines: readonly string[]): string | undefined {
   // .NET gives a message's level and source a line of their own.
   const isHeading = /^(crit|fail): \S+$/.test(lines[at] ?? '');
   return lines[at] && gistOf(((isHeading && lines[at + 1]) || lines[at]).trim());
+}
+
+/** Whether the program itself says that it cannot go on. */
+export function endsFatally(lines: readonly string[]): boolean {
+  return lines.includes(SPRING_FAILURE) || isGrave(lines[tellingIndex(lines)] ?? '');
 }
 
 /** A warning, or an error after which the program went on writing, may be quoted but proves nothing. */
