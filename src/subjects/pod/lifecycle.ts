@@ -1,12 +1,13 @@
 import { toTime } from '../../cluster/objects/meta.js';
 import { isNotReady } from '../../cluster/objects/node.js';
 import { latest } from '../../cluster/objects/on-demand.js';
+import { type Pod, runsToCompletion } from '../../cluster/objects/pod.js';
 import { finding, pendingFinding } from '../../report/finding.js';
 import { kubectl } from '../../report/kubectl.js';
 import { keyOf, refOf } from '../../report/ref.js';
 import { list, quoted, ref, text } from '../../report/text.js';
 import { count, duration } from '../../report/words.js';
-import { present } from '../../util/collections.js';
+import { maxBy, present } from '../../util/collections.js';
 import { MINUTE } from '../../util/time.js';
 import { isRoutineRemoval } from '../node/removal.js';
 import type { Exit } from './containers/runs.js';
@@ -66,10 +67,23 @@ export const notReplaced: PodCheck = ({ context, pod }) => {
   });
 };
 
+/** The containers that have done their part, where nothing else keeps the pod from being ready. */
+export function finishedEarly(pod: Pod): string[] {
+  if (pod.phase !== 'Running' || !runsToCompletion(pod)) return [];
+  const unready = pod.troubled.filter(({ ready }) => !ready);
+  if (!unready.every(({ state }) => state?.terminated?.exitCode === 0)) return [];
+  return pod.spec.containers
+    .filter(({ name, role }) => role === 'app' && unready.some((status) => status.name === name))
+    .map(({ name }) => name);
+}
+
 /** The pod as a whole reports a failure that none of its containers explains. */
 export const unexplained: PodCheck = ({ context, pod }) => {
   const isLongUnready =
-    pod.phase === 'Running' && pod.ready === false && context.since(pod.readyChangedAt) > 2 * MINUTE;
+    pod.phase === 'Running' &&
+    pod.ready === false &&
+    context.since(pod.readyChangedAt) > 2 * MINUTE &&
+    finishedEarly(pod).length === 0;
   if (!isLongUnready && !/^(Failed|Unknown)$/.test(pod.phase)) return undefined;
   return finding(pod.phase === 'Failed' ? 'pod.failed' : 'pod.unexplained', 'warning', pod, {
     title: text`${ref(pod)} is ${isLongUnready ? 'not ready' : pod.phase}, and none of its containers says why.`,
@@ -115,18 +129,21 @@ export const readinessGate: PodCheck = ({ context, pod }) => {
 };
 
 export const sidecarHoldsJob: PodCheck = ({ context, pod }) => {
-  if (pod.owner?.kind !== 'Job' || pod.phase !== 'Running') return undefined;
-  const [main, ...others] = pod.spec.containers
-    .filter(({ role }) => role === 'app')
-    .sort((a, b) => Number(SIDECARS.test(a.name)) - Number(SIDECARS.test(b.name)));
+  if (!runsToCompletion(pod) || pod.phase !== 'Running') return undefined;
+  const names = pod.spec.containers.filter(({ role }) => role === 'app').map(({ name }) => name);
   const exitOf = (name: string | undefined): Exit | undefined =>
     pod.troubled.find((status) => status.name === name)?.state?.terminated;
-  const running = others.filter(({ name }) => !exitOf(name)).map(({ name }) => name);
-  const finished = toTime(exitOf(main?.name)?.finishedAt);
-  if (running.length === 0 || !running.every((name) => SIDECARS.test(name)) || context.since(finished) < 5 * MINUTE)
+  const running = names.filter((name) => !exitOf(name));
+  // Where every name looks like a sidecar's, the first container is the work.
+  const work = names.every((name) => SIDECARS.test(name))
+    ? names.slice(0, 1)
+    : names.filter((name) => !SIDECARS.test(name));
+  const main = maxBy(work, (name) => toTime(exitOf(name)?.finishedAt) ?? 0);
+  const finished = toTime(exitOf(main)?.finishedAt);
+  if (running.length === 0 || running.some((name) => work.includes(name)) || context.since(finished) < 5 * MINUTE)
     return undefined;
   return finding('pod.sidecar-holds-job', 'warning', pod, {
-    title: text`Container ${main?.name} of ${ref(pod)} finished ${context.ago(finished)}, but ${list(running)} keeps the Job running.`,
+    title: text`Container ${main} of ${ref(pod)} finished ${context.ago(finished)}, but ${list(running)} keeps the ${pod.owner?.kind === 'Job' ? 'Job' : 'pod'} running.`,
     advice: 'Make that a native sidecar: an init container with restartPolicy: Always.',
   });
 };

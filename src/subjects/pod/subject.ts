@@ -4,6 +4,7 @@ import { may } from '../../cluster/permissions.js';
 import type { ClusterView } from '../../cluster/view.js';
 import { callerOf } from '../../network/calls.js';
 import { isProblem } from '../../report/report.js';
+import { list } from '../../report/text.js';
 import { shapeOf } from '../../scheduling/shape.js';
 import { MINUTE } from '../../util/time.js';
 import type { CheckContext } from '../context.js';
@@ -23,6 +24,7 @@ import { forEachContainer, forEvenSoundContainers, isHistory, type PodInput } fr
 import { POD_FINDINGS } from './findings.js';
 import { gatherPodEvidence } from './gather.js';
 import {
+  finishedEarly,
   nodeNotReady,
   notReplaced,
   notStarted,
@@ -123,6 +125,8 @@ function standing({ context, pod }: CheckInput<PodEvidence>): Standing {
   if (pod.phase === 'Failed') return { state: `it failed ${context.ago(pod.readyChangedAt)}, and has been replaced` };
   const state = `it is ${describePod(pod)}`;
   if (pod.phase === 'Succeeded' || (pod.ready && !pod.deleted)) return { state };
+  const done = pod.deleted ? [] : finishedEarly(pod);
+  if (done.length > 0) return { state: `${state}, where ${list(done)} finished and the rest still runs` };
   const what = pod.deleted ? 'whether it will stop in time' : 'whether it will become ready';
   return { state, doubt: { what, why: 'nothing has failed so far; ask again in a minute' } };
 }
