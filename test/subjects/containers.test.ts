@@ -83,6 +83,20 @@ describe('a container that is up just now', () => {
       restarted(6, 600, 199, 100),
       restarted(6, 600, 199, 100, REBOOT),
     ],
+    [
+      'exits four times in an hour, not in weeks',
+      'pod.restarts',
+      restarted(4, 60, 14, 4),
+      restarted(4, 30 * DAY, 7 * DAY, 4),
+    ],
+    [
+      'exits every few minutes, not only at its start',
+      'pod.restarts',
+      restarted(4, 45, 8, 13),
+      restarted(4, 45, 0.5, 40),
+    ],
+    ['exits hourly, not once since a bad start', 'pod.restarts', restarted(3, 200, 65, 5), restarted(3, 200, 193, 5)],
+    ['has not outlasted its hourly runs', 'pod.restarts', restarted(3, 280, 60, 100), restarted(3, 580, 60, 400)],
     ['has not outlasted its second short run', 'pod.restarts', restarted(2, 2, 0.4, 0.03), restarted(2, 4, 0.02, 2.1)],
   ])('%s', async (_, id, broken, sound) => {
     expect((await both(broken, 'ok')).problems).toEqual([id]);
@@ -209,6 +223,57 @@ describe('an exit that no event explains', () => {
   });
 });
 
+describe('failed liveness probes, with no word of a kill', () => {
+  const FATAL = 'starting\nFATAL: schema version 7 is newer than this build';
+  const BANNER = 'APPLICATION FAILED TO START\nDescription:\nThe bean ledger is defined twice';
+  const looping = (code: number, seconds = 30, nodes = ['a']) =>
+    web(
+      unready({ ...crashing(code, { startedAt: ago(1 + seconds / 60) }), restartCount: 12 }),
+      { livenessProbe: http(8080) },
+      nodes,
+    );
+  const failed = (count: number, first = 50, last = 1, pod = 0) =>
+    event('Pod', `shop/web-7d9f8-${pod}`, 'Unhealthy', 'Liveness probe failed: connection refused', {
+      count,
+      first,
+      last,
+    });
+  const killing = event('Pod', 'shop/web-7d9f8-0', 'Killing', 'Container app failed liveness probe, will be restarted');
+
+  test.each([
+    ['too few for each run', 'pod.crash-loop', 'starting', [looping(1), failed(30)]],
+    ['too few for one run', 'pod.crash-loop', 'starting', [looping(0), failed(1, 1.2)]],
+    ['only in its first run', 'pod.crash-loop', 'starting', [looping(1), failed(3, 50, 49)]],
+    ['enough for each run', 'pod.probe', FATAL, [looping(2), failed(39)]],
+    ['a Killing event after all', 'pod.probe', FATAL, [looping(1), failed(2), killing]],
+    ['enough until they were throttled', 'pod.probe', 'starting', [looping(2), failed(30, 50, 16)]],
+    ['the same, but a fatal log', 'pod.crash-loop', FATAL, [looping(2), failed(30, 50, 16)]],
+    ['the same, but a failed start', 'pod.crash-loop', BANNER, [looping(1), failed(30, 50, 16)]],
+    [
+      'the same, fatal only once told to stop',
+      'pod.probe',
+      `received SIGTERM\n${FATAL}`,
+      [looping(2), failed(30, 50, 16)],
+    ],
+    ['enough since the older ones expired', 'pod.probe', 'starting', [looping(137), failed(6, 7)]],
+    ['strays over long runs, and a fatal log', 'pod.crash-loop', FATAL, [looping(1, 3000), failed(60, 600)]],
+  ])('%s: %s', async (_, id, log, objects) => {
+    const { causes, text } = await both(objects, log);
+    expect(causes.map((cause) => cause.id)).toEqual([id]);
+    if (id === 'pod.crash-loop') expect(text).toContain(log.split('\n').at(-1));
+  });
+
+  test('a replica whose log was not read follows those whose logs were', async () => {
+    const pods = looping(
+      1,
+      30,
+      times(7, () => 'a'),
+    );
+    const { causes } = await examine(WHY, [pods, times(7, (pod) => failed(30, 50, 16, pod))], FATAL);
+    expect(causes.map(({ id }) => id)).toEqual(['pod.crash-loop']);
+  });
+});
+
 describe('replicas that exit alike', () => {
   const replicas = (number: number) =>
     web(
@@ -309,6 +374,14 @@ describe('pulls', () => {
       'lacks part of the image',
       'httpReadSeeker: failed open: could not fetch content descriptor sha256:abc (application/octet-stream) from remote: not found',
     ],
+    [
+      'unpacking the image on a was too slow',
+      'rpc error: code = DeadlineExceeded desc = failed to pull and unpack image "IMAGE": failed to extract layer sha256:abc: context deadline exceeded',
+    ],
+    ['unpacking the image on a was too slow', 'failed to register layer: context canceled'],
+    ['the download was too slow', 'failed to pull and unpack image "IMAGE": failed to copy: context deadline exceeded'],
+    ['cannot reach', `${resolving}: Head "https://acme.io/v2/shop/web/manifests/TAG": context deadline exceeded`],
+    ['cannot reach', 'failed to extract layer sha256:abc: Get "https://acme.io/v2/blobs/x": context deadline exceeded'],
     ['cannot be unpacked', 'failed to extract layer sha256:abc: archive/tar: invalid tar header'],
     ["the node's disk is full", 'failed to extract layer sha256:abc: write /var/lib/x: no space left on device'],
     ['signature policy', 'Source image rejected: A signature was required, but no signature exists'],

@@ -17,11 +17,14 @@ const EXIT_MEANINGS: Record<number, string> = {
 
 /** The kubelet forgets its back-off after a run of this length, so shorter ones belong to a loop. */
 const SHORT_RUN = 10 * MINUTE;
+const BACK_OFF = { first: 10 * SECOND, longest: 5 * MINUTE };
 /** Once a day, with room for a fault that does not keep time. */
 const OFTEN = 36 * HOUR;
 /** A run this short makes a pattern even in a pod that was quiet for months before. */
 const OFTEN_OF_LATE = 6 * HOUR;
 export const MANY_RESTARTS = 5;
+/** The fewest restarts that have a rate. */
+const SEVERAL_RESTARTS = 3;
 
 export function lastExit({ state, lastState }: ContainerStatus): Exit | undefined {
   return state?.terminated ?? lastState?.terminated;
@@ -41,6 +44,21 @@ export function exitedAt(status: ContainerStatus): number | undefined {
 export function lastRunLength(status: ContainerStatus): number | undefined {
   const [started, ended] = [toTime(lastExit(status)?.startedAt), exitedAt(status)];
   return started && ended ? ended - started : undefined;
+}
+
+export function endedRuns({ state, restartCount }: ContainerStatus): number {
+  return restartCount + (state?.running ? 0 : 1);
+}
+
+/** An estimate, since only the last run is on record: the others are taken to be as long, with the kubelet's back-off between. */
+export function runsEndedSince(status: ContainerStatus, time: number): number {
+  const [all, length] = [endedRuns(status), lastRunLength(status) ?? 0];
+  let runs = 0;
+  for (let end = exitedAt(status) ?? time; end >= time && runs < all; runs++) {
+    const backOff = Math.min(BACK_OFF.longest, BACK_OFF.first * 2 ** (all - runs - 2));
+    end -= length + (length < SHORT_RUN ? backOff : 0);
+  }
+  return runs;
 }
 
 export function uptime(context: CheckContext, status: ContainerStatus): number {
@@ -81,11 +99,13 @@ export function restartsOften(context: CheckContext, status: ContainerStatus, po
   const { restartCount } = status;
   const [lastRun, up] = [lastRunLength(status), uptime(context, status)];
   if (!status.state?.running || lastRun === undefined || wasInterrupted(status)) return false;
-  if (restartCount < MANY_RESTARTS)
+  const average = (context.since(pod.startedAt ?? pod.created) - up) / restartCount;
+  // Where one run fills most of its life, the other restarts were a burst at its start.
+  const isFrequent = restartCount >= SEVERAL_RESTARTS && average < OFTEN_OF_LATE && lastRun <= 2 * average;
+  if (restartCount < MANY_RESTARTS && !isFrequent)
     return restartCount >= 2 && lastRun < SHORT_RUN && up < Math.max(15 * SECOND, 1.5 * lastRun);
   // A loop runs up its count in one burst, so its average is no guide.
   if (lastRun < SHORT_RUN) return !hasRecovered(context, status);
-  const average = (context.since(pod.startedAt ?? pod.created) - up) / restartCount;
   if (average > OFTEN) return lastRun < OFTEN_OF_LATE && !hasRecovered(context, status);
   return lastRun < OFTEN && (up < average || !hasRecovered(context, status));
 }
