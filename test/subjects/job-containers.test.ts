@@ -40,3 +40,12 @@ test.each([
   expect(report.problems).toEqual([id]);
   expect(report.text).toContain(words);
 });
+
+test('a container that long outlasts a finished one may be a sidecar, so nothing is cleared', async () => {
+  const objects = batch([ended('report', 45), working('helper')]);
+  for (const command of ['triage', 'why job/report'])
+    expect(await ask(command, objects, { complete: true })).toMatchObject({
+      verdict: 'unknown',
+      text: expect.stringContaining('report finished over 30 min ago'),
+    });
+});

@@ -9,7 +9,7 @@ import { count } from '../../report/words.js';
 import { getOrMake, groupBy, present, unique } from '../../util/collections.js';
 import { MINUTE } from '../../util/time.js';
 import type { CheckContext } from '../context.js';
-import { isCrashing, wasOomKilled } from '../pod/containers/runs.js';
+import { finishedEarly, isCrashing, wasOomKilled } from '../pod/containers/runs.js';
 import type { Check } from '../subject.js';
 import { isOnDeadNode, isServing } from '../workload/serving.js';
 import type { NodeEvidence } from './subject.js';
@@ -55,7 +55,7 @@ export function isStruggling(context: CheckContext, pod: Pod): boolean {
   const isOwnFault = pod.troubled.some(
     (status) => wasOomKilled(context, status, pod) || status.state?.waiting?.reason === 'CreateContainerConfigError',
   );
-  const isUnready = !pod.ready && !context.isRecent(pod.created, 2 * MINUTE);
+  const isUnready = !pod.ready && !context.isRecent(pod.created, 2 * MINUTE) && finishedEarly(pod).length === 0;
   return !isOwnFault && (isUnready || pod.troubled.some((status) => isCrashing(context, status)));
 }
 

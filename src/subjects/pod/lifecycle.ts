@@ -1,7 +1,7 @@
 import { toTime } from '../../cluster/objects/meta.js';
 import { isNotReady } from '../../cluster/objects/node.js';
 import { latest } from '../../cluster/objects/on-demand.js';
-import { type Pod, runsToCompletion } from '../../cluster/objects/pod.js';
+import { runsToCompletion } from '../../cluster/objects/pod.js';
 import { finding, pendingFinding } from '../../report/finding.js';
 import { kubectl } from '../../report/kubectl.js';
 import { keyOf, refOf } from '../../report/ref.js';
@@ -10,10 +10,11 @@ import { count, duration } from '../../report/words.js';
 import { maxBy, present } from '../../util/collections.js';
 import { MINUTE } from '../../util/time.js';
 import { isRoutineRemoval } from '../node/removal.js';
-import type { Exit } from './containers/runs.js';
+import { type Exit, exitedAt, finishedEarly } from './containers/runs.js';
 import type { PodCheck } from './evidence.js';
 
-const SIDECARS = /proxy|sidecar|agent|envoy/;
+const OUTLASTING = 30 * MINUTE;
+const SIDECARS = /proxy|sidecar|agent|envoy|fluent|filebeat|promtail|otel|cloud-?sql|pgbouncer|daprd/;
 
 export const nodeNotReady: PodCheck = ({ context, pod }) => {
   const { view } = context;
@@ -67,16 +68,6 @@ export const notReplaced: PodCheck = ({ context, pod }) => {
   });
 };
 
-/** The containers that have done their part, where nothing else keeps the pod from being ready. */
-export function finishedEarly(pod: Pod): string[] {
-  if (pod.phase !== 'Running' || !runsToCompletion(pod)) return [];
-  const unready = pod.troubled.filter(({ ready }) => !ready);
-  if (!unready.every(({ state }) => state?.terminated?.exitCode === 0)) return [];
-  return pod.spec.containers
-    .filter(({ name, role }) => role === 'app' && unready.some((status) => status.name === name))
-    .map(({ name }) => name);
-}
-
 /** The pod as a whole reports a failure that none of its containers explains. */
 export const unexplained: PodCheck = ({ context, pod }) => {
   const isLongUnready =
@@ -126,6 +117,18 @@ export const readinessGate: PodCheck = ({ context, pod }) => {
     title: text`${ref(pod)} gets no traffic: its containers are ready, but its readiness gate${gate && ` ${gate}`} is not.`,
     advice: text`Ask the gate's controller, often a load balancer's health check. Its condition says why: ${kubectl('get', pod, '-o', 'jsonpath={.status.conditions}')}`,
   });
+};
+
+/** Of two containers with plain names, the one that runs on may be more work, or a sidecar that will never end. */
+export const outlastsFinished: PodCheck = ({ context, pod }) => {
+  const done = finishedEarly(pod);
+  const ends = pod.troubled.filter(({ name }) => done.includes(name)).map((status) => exitedAt(status));
+  if (ends.length > 0 && !ends.some((end) => context.isRecent(end, OUTLASTING)))
+    context.skip(
+      text`whether ${ref(pod)} will finish`,
+      `${list(done)} finished over ${duration(OUTLASTING)} ago, and I cannot tell whether the rest still works or is a sidecar`,
+    );
+  return undefined;
 };
 
 export const sidecarHoldsJob: PodCheck = ({ context, pod }) => {

@@ -18,16 +18,17 @@ import { oomKilled } from './containers/memory.js';
 import { flapping, killedByProbe, notReadyYet } from './containers/probes.js';
 import { imagePull } from './containers/pulls.js';
 import { regainedReadiness } from './containers/readiness.js';
+import { finishedEarly } from './containers/runs.js';
 import { cannotStart, configMissing, hookFailed } from './containers/starts.js';
 import type { PodCheck, PodEvidence } from './evidence.js';
 import { forEachContainer, forEvenSoundContainers, isHistory, type PodInput } from './evidence.js';
 import { POD_FINDINGS } from './findings.js';
 import { gatherPodEvidence } from './gather.js';
 import {
-  finishedEarly,
   nodeNotReady,
   notReplaced,
   notStarted,
+  outlastsFinished,
   readinessGate,
   sidecarHoldsJob,
   stuckTerminating,
@@ -100,6 +101,7 @@ const live: PodCheck[] = [
   when((input) => input.events.length > 0 && hasNoProblem(input), inItsWorkload(forEvenSoundContainers(flapping))),
   readinessGate,
   sidecarHoldsJob,
+  when(hasNoProblem, outlastsFinished),
   when(({ found }) => found.every((one) => !isProblem(one) && !one.transient), inItsWorkload(notStarted, unexplained)),
 ];
 

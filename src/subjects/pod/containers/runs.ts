@@ -1,5 +1,5 @@
 import { toTime } from '../../../cluster/objects/meta.js';
-import type { ContainerStatus, Pod } from '../../../cluster/objects/pod.js';
+import { type ContainerStatus, type Pod, runsToCompletion } from '../../../cluster/objects/pod.js';
 import { HOUR, MINUTE, SECOND } from '../../../util/time.js';
 import type { CheckContext } from '../../context.js';
 export type Exit = NonNullable<NonNullable<ContainerStatus['state']>['terminated']>;
@@ -124,4 +124,14 @@ export function endedBadly(context: CheckContext, status: ContainerStatus, pod: 
     !status.state?.terminated &&
     (!status.state?.running || isFresh || restartsOften(context, status, pod))
   );
+}
+
+/** The containers that have done their part, where nothing else keeps the pod from being ready. */
+export function finishedEarly(pod: Pod): string[] {
+  if (pod.phase !== 'Running' || !runsToCompletion(pod)) return [];
+  const unready = pod.troubled.filter(({ ready }) => !ready);
+  if (!unready.every(({ state }) => state?.terminated?.exitCode === 0)) return [];
+  return pod.spec.containers
+    .filter(({ name, role }) => role === 'app' && unready.some((status) => status.name === name))
+    .map(({ name }) => name);
 }
