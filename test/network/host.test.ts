@@ -1,0 +1,43 @@
+import { describe, expect, test } from 'vitest';
+import { ingress } from '../../lab/network-objects.js';
+import { unwrap } from '../../src/slack/incoming.js';
+import { askCluster, served } from '../support/traffic.js';
+import { web } from './objects.js';
+
+describe('why HOST', () => {
+  const objects = [
+    web(),
+    served('shop/api', { selector: { app: 'apii' } }),
+    ingress('shop/site', 'shop.example.com', { '/': 'web:http', '/api': 'api:80' }),
+    ingress('shop/any', '*.example.org', { '/docs': 'web:80' }),
+  ];
+  test.each([
+    ['shop.example.com', 'service.selector'],
+    ['SHOP.Example.com.', 'service.selector'],
+    ['https://shop.example.com:443/api/v1?q=1', 'service.selector'],
+
+    ['shop.example.com/api', 'service.selector'],
+    ['shop.example.com/api/v1', 'service.selector'],
+    ['shop.example.com/api/v1/cart?id=1', 'service.selector'],
+    ['shop.example.com:443/', undefined],
+    ['shop.example.com/cart', undefined],
+    ['eu.example.org/blog', 'route.no-match'],
+    [unwrap('<https://shop.example.com/api/v1/cart>'), 'service.selector'],
+    ['https://shop.example.com/apiary', undefined],
+    ['eu.example.org', undefined],
+    ['https://eu.example.org/blog', 'route.no-match'],
+  ])('%s', async (target, id) => {
+    const { problems, verdict } = await askCluster(`why ${target}`, objects);
+    expect([problems[0], verdict]).toEqual([id, id ? 'problem' : 'healthy']);
+  });
+
+  test('shows each hop', async () => {
+    const { text } = await askCluster('why shop.example.com', objects);
+    expect(text).toMatch(/✓ Ingress shop\/site +✓ Service shop\/web:http +✓ 1 ready, on port 8080/);
+    expect(text).toMatch(/\/api +✓ Ingress shop\/site +✗ Service shop\/api:80 +✗ 0 ready/);
+  });
+
+  test('a host that no route serves gets the nearest', async () => {
+    await expect(askCluster('why shop.exmaple.com', objects)).rejects.toThrow(/Nearest: shop\.example\.com/);
+  });
+});
