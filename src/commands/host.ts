@@ -7,7 +7,7 @@ import { type Choice, NoAnswer } from '../report/no-answer.js';
 import { isSame, keyOf, type ObjectRef } from '../report/ref.js';
 import { isProblem } from '../report/report.js';
 import { distinct, kindRef, list, type Phrase, quoted, revealing, text } from '../report/text.js';
-import { OUTSIDE } from '../subjects/route/subject.js';
+import { addressDoubt, OUTSIDE } from '../subjects/route/subject.js';
 import { present, unique } from '../util/collections.js';
 import type { CommandContext } from './context.js';
 import { nearest } from './lookup.js';
@@ -86,6 +86,7 @@ export async function whyHost(command: CommandContext, host: string): Promise<Dr
     wordStanding(command, service, await command.check([service]));
   if (services.some((service) => !command.scope.mayName(service)))
     context.skip('a Service on the way', 'it is in a namespace that you may not see');
+  if (!findings.some(isProblem)) for (const { what, why } of present(routes.map(addressDoubt))) context.skip(what, why);
   context.skipAside(OUTSIDE.what, OUTSIDE.why);
   const problems = findings.filter((found) => isProblem(found) && found.id !== 'route.no-endpoint');
   const broken = new Set(problems.flatMap(({ affected }) => affected.map(keyOf)));

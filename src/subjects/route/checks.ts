@@ -1,6 +1,7 @@
 import { closest } from 'fastest-levenshtein';
 import { isKind } from '../../cluster/kinds.js';
 import type { Meta } from '../../cluster/objects/meta.js';
+import type { ClusterEvent } from '../../cluster/objects/on-demand.js';
 import type { Backend, Ingress, Rule } from '../../cluster/objects/routes.js';
 import { describePorts, servicePort } from '../../cluster/objects/service.js';
 import type { ClusterView } from '../../cluster/view.js';
@@ -13,11 +14,14 @@ import { count } from '../../report/words.js';
 import { groupBy, present, unique } from '../../util/collections.js';
 import { MINUTE } from '../../util/time.js';
 import type { CheckContext } from '../context.js';
+import { describeWarning, isCurrent, WARNING_ADVICE } from '../service/controller-warning.js';
 import { isOutOfOrder } from '../service/state.js';
 import type { Check } from '../subject.js';
 
 export interface RouteEvidence {
   route: Route;
+  /** From an Ingress's controller. */
+  warning: ClusterEvent | undefined;
 }
 
 const SETTLING_TIME = 2 * MINUTE;
@@ -109,12 +113,13 @@ function unserved({ view }: CheckContext, ingress: Ingress): Finding | undefined
   });
 }
 
-export const ingressClass: Check<RouteEvidence> = ({ context, route }) => {
+export const ingressClass: Check<RouteEvidence> = ({ context, route, warning }) => {
   // An address shows that some controller has taken it, whatever its class.
   if (!('className' in route) || route.hasAddress || context.isRecent(route.created, SETTLING_TIME)) return undefined;
   const classes = context.view.all('IngressClass');
   const wanted = classOf(route);
-  if (classes.some(({ name, isDefault }) => (wanted ? name === wanted : isDefault))) return unserved(context, route);
+  if (classes.some(({ name, isDefault }) => (wanted ? name === wanted : isDefault)))
+    return isCurrent(context, warning) ? undefined : unserved(context, route);
   // Some controllers take the annotation without any IngressClass.
   if ((!route.className && wanted && classes.length === 0) || !context.knows('IngressClass')) return undefined;
   const why = wanted ? `its class ${wanted} does not exist` : 'it names no class, and there is no default class';
@@ -129,6 +134,17 @@ export const ingressClass: Check<RouteEvidence> = ({ context, route }) => {
           )}.`
         : 'Install an ingress controller.',
     cause: [wanted],
+  });
+};
+
+export const controllerWarning: Check<RouteEvidence> = ({ context, route, warning, found }) => {
+  if (!('className' in route) || !isCurrent(context, warning)) return undefined;
+  const words = warning.message.split(/[^\w-]+/);
+  const explaining = found.filter(({ culprit }) => culprit && words.includes(culprit.name));
+  return finding('route.controller-warning', 'warning', route, {
+    title: text`${kindRef(route)} (${hostsOf(route)}) ${route.hasAddress ? 'may not be served as written' : 'has no address'}: ${describeWarning(context, warning)}.`,
+    advice: WARNING_ADVICE,
+    causedBy: [{ objects: [route], ids: explaining.map(({ id }) => id) }],
   });
 };
 

@@ -4,6 +4,7 @@ export const SERVICE_FINDINGS = {
   'service.scaled-to-zero': 'The workload behind a Service is scaled to 0.',
   'service.target-port': "A Service's port leads to a number, name or protocol that its pods do not serve.",
   'service.no-address': 'A load balancer has no address.',
+  'service.controller-warning': "A load balancer's controller reports an error, though it has an address.",
   'service.no-local-endpoint': 'A Local traffic policy leaves some traffic without a pod.',
 };
 

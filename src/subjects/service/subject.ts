@@ -1,4 +1,4 @@
-import { type ClusterEvent, latest } from '../../cluster/objects/on-demand.js';
+import type { ClusterEvent } from '../../cluster/objects/on-demand.js';
 import { hasEnded } from '../../cluster/objects/pod.js';
 import { type Service, services } from '../../cluster/objects/service.js';
 import type { Workload } from '../../cluster/objects/workload.js';
@@ -7,15 +7,17 @@ import { matches } from '../../cluster/selector.js';
 import type { ClusterView } from '../../cluster/view.js';
 import { readyEndpoints, selectedPods } from '../../network/endpoints.js';
 import { policiesOf } from '../../network/policy.js';
-import { finding, pendingFinding } from '../../report/finding.js';
-import { kindRef, list, quoted, ref, text } from '../../report/text.js';
-import { count, duration } from '../../report/words.js';
+import { finding } from '../../report/finding.js';
+import { kindRef, list, ref, text } from '../../report/text.js';
+import { count } from '../../report/words.js';
 import { present, unique } from '../../util/collections.js';
 import { MINUTE } from '../../util/time.js';
 import { type OtherPolicies, readOtherPolicies } from '../network-policy/gather.js';
 import { stuckDeleting } from '../resource/deletion.js';
 import type { Check, CheckInput, Standing, Subject } from '../subject.js';
 import { isServing } from '../workload/serving.js';
+import { balancerWarning, noAddress, wantsBalancer } from './balancer.js';
+import { readWarning } from './controller-warning.js';
 import { isIdle, isMeantFor, lacksEndpoints, noEndpoints } from './endpoints.js';
 import { SERVICE_FINDINGS } from './findings.js';
 import { blockedCallers, closedToOutside } from './policies.js';
@@ -23,35 +25,12 @@ import { wrongTargets } from './ports.js';
 import { usersOfService } from './users.js';
 export interface ServiceEvidence {
   service: Service;
-  /** Read only for a load balancer without an address. */
-  events: readonly ClusterEvent[];
+  /** From its load balancer's controller. */
+  warning: ClusterEvent | undefined;
   others: readonly OtherPolicies[];
 }
 
 const NOT_BALANCED = 'node.kubernetes.io/exclude-from-external-load-balancers';
-
-function awaitsAddress({ type, hasAddress, deleted }: Service): boolean {
-  return type === 'LoadBalancer' && !hasAddress && !deleted;
-}
-
-const noAddress: Check<ServiceEvidence> = ({ context, service, events }) => {
-  if (!awaitsAddress(service)) return undefined;
-  const failure = latest(events, ({ isWarning }) => isWarning);
-  const owner = service.loadBalancerClass
-    ? `the controller for ${service.loadBalancerClass}`
-    : 'a load balancer controller';
-  return pendingFinding(
-    'service.no-address',
-    (failure !== undefined || !context.isRecent(service.created, 5 * MINUTE)) && 'warning',
-    service,
-    {
-      title: text`${kindRef(service)} has no load balancer address after ${duration(context.since(service.created))}: ${failure ? text`its controller says "${quoted(failure.message, 300)}"` : 'no controller reports an error'}.`,
-      advice: failure
-        ? 'Remove what that message names; the controller tries again by itself.'
-        : `Check that ${owner} runs. A cluster without one needs type NodePort or an Ingress.`,
-    },
-  );
-};
 
 const noLocalPod: Check<ServiceEvidence> = ({ context, service }) => {
   const { view } = context;
@@ -136,7 +115,7 @@ export const serviceSubject: Subject<Service, ServiceEvidence> = {
   suspect: ({ type, deleted }) => type !== 'ExternalName' || deleted !== undefined,
   gather: async (service, reader) => ({
     service,
-    events: awaitsAddress(service) ? await reader.events(service) : [],
+    warning: wantsBalancer(service) ? await readWarning(service, reader) : undefined,
     others:
       policiesOf(reader.context.view).policiesIn(service.namespace).length > 0 ? await readOtherPolicies(reader) : [],
   }),
@@ -147,6 +126,7 @@ export const serviceSubject: Subject<Service, ServiceEvidence> = {
     closedToOutside,
     blockedCallers,
     noAddress,
+    balancerWarning,
     ({ context, service }) => stuckDeleting(context, service),
   ],
   related: (service, { view }) => selectedPods(view, service),

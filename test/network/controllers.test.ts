@@ -1,0 +1,71 @@
+import { describe, expect, test, vi } from 'vitest';
+import { ingress, WITH_ADDRESS } from '../../lab/network-objects.js';
+import { node } from '../../lab/objects.js';
+import { answer } from '../../src/commands/answer.js';
+import { parseCommand } from '../../src/commands/grammar.js';
+import { event, optionsOf } from '../support/dumps.js';
+import { askCluster } from '../support/traffic.js';
+import { ingressClass, old, site, web } from './objects.js';
+
+const warning = (kind: string, id: string, reason: string, options = {}, message = 'no certificate') => ({
+  ...event(kind, id, reason, message, options),
+  type: 'Warning',
+});
+const refusal = (options = {}) => warning('Ingress', 'shop/site', 'FailedDeployModel', options);
+const normal = (reason: string, options = {}) => event('Ingress', 'shop/site', reason, '', { last: 0.5, ...options });
+const balanced = web({ type: 'LoadBalancer', status: WITH_ADDRESS });
+const addressless = site('web:80', { ingressClassName: 'alb', status: {}, metadata: old });
+
+describe.each(['why ing/site', 'why shop.example.com', 'triage'])('%s', (command) => {
+  test.each([
+    ['with an address', [site(), refusal({ count: 9 })], /may not be served.*"no certificate".*9 times/],
+    ['without one', [addressless, refusal()], /has no address.*"no certificate"/],
+    ['that only tries again', [site(), refusal(), normal('Sync')], /no certificate/],
+    [
+      "despite another controller's success",
+      [site(), refusal(), normal('Updated', { source: 'dns' })],
+      /no certificate/,
+    ],
+  ])('quotes the controller of an Ingress %s', async (_, objects, words) => {
+    const { problems, text } = await askCluster(command, [web(), ingressClass('alb'), objects]);
+    expect(problems).toEqual(['route.controller-warning']);
+    expect(text).toMatch(words);
+  });
+
+  test.each([
+    ['is old', [refusal({ first: 50, last: 45 })]],
+    ['was followed by success', [refusal(), normal('SuccessfullyReconciled')]],
+  ])('passes over a warning that %s', async (_, events) => {
+    expect((await askCluster(command, [web(), site(), events])).verdict).toBe('healthy');
+  });
+});
+
+test.each(['why ing/site', 'why shop.example.com'])('%s is unknown with no address and no warning', async (command) => {
+  const { verdict, summary } = await askCluster(command, [web(), ingressClass('alb'), addressless]);
+  expect(verdict).toBe('unknown');
+  expect(summary).toContain('whether a controller serves Ingress shop/site');
+});
+
+test('a warning about a missing Service folds under that', async () => {
+  const said = warning('Ingress', 'shop/site', 'FailedBuildModel', {}, 'Service "webb" not found');
+  const { findings } = await askCluster('triage', [web(), site('webb:80'), said]);
+  expect(findings.filter(({ causedBy }) => !causedBy).map(({ id }) => id)).toEqual(['route.missing-service']);
+});
+
+test.each([
+  ['SyncLoadBalancerFailed', ['service.controller-warning']],
+  ['FailedToUpdateEndpointSlices', []],
+])('a load balancer with an address and a %s warning', async (reason, ids) => {
+  expect((await askCluster('why svc/web', [balanced, warning('Service', 'shop/web', reason)])).problems).toEqual(ids);
+});
+
+test('a sweep finds one warning among many Ingresses in a few reads', async () => {
+  const many = Array.from({ length: 30 }, (_, at) => ingress(`shop/s${at}`, `s${at}.example.com`, { '/': 'web:80' }));
+  const options = optionsOf([node('a'), web(), many, warning('Ingress', 'shop/s29', 'FailedDeployModel')], {
+    complete: true,
+  });
+  const reads = vi.spyOn(options.source, 'eventsOf');
+  const { findings } = await answer(parseCommand('triage'), options);
+  expect(findings.map(({ object }) => object.name)).toEqual(['s29']);
+  expect(reads.mock.calls.filter(([{ kind }]) => kind === 'Ingress')).toHaveLength(5);
+});
