@@ -1,8 +1,9 @@
 import { describe, expect, test } from 'vitest';
-import { ingress } from '../../lab/network-objects.js';
+import { ingress, service } from '../../lab/network-objects.js';
+import { object } from '../../lab/objects.js';
 import { unwrap } from '../../src/slack/incoming.js';
 import { askCluster, served } from '../support/traffic.js';
-import { web } from './objects.js';
+import { condition, site, stopped, web } from './objects.js';
 
 describe('why HOST', () => {
   const objects = [
@@ -39,5 +40,34 @@ describe('why HOST', () => {
 
   test('a host that no route serves gets the nearest', async () => {
     await expect(askCluster('why shop.exmaple.com', objects)).rejects.toThrow(/Nearest: shop\.example\.com/);
+  });
+});
+
+describe('a workload that KEDA has at 0', () => {
+  const scaled = (status: object, annotations = {}) => [
+    stopped('shop/web'),
+    service('shop/web'),
+    site(),
+    object('keda.sh/v1alpha1', 'ScaledObject', 'shop/s', {
+      metadata: { annotations },
+      spec: { scaleTargetRef: { name: 'web' } },
+      status,
+    }),
+  ];
+  const READY = { conditions: [condition('Ready', 'True')] };
+
+  test.each([
+    ['is not ready', scaled({ conditions: [condition('Ready', 'False')] })],
+    ['is paused', scaled(READY, { 'autoscaling.keda.sh/paused-replicas': '0' })],
+    ['cannot read its trigger', scaled({ ...READY, health: { queue: { status: 'Failing' } } })],
+  ])('is a break where its ScaledObject %s', async (why, objects) => {
+    const { verdict, findings, text, fixes } = await askCluster('why shop.example.com', objects);
+    expect([verdict, (findings[0].culprit ?? findings[0].object).kind, fixes]).toEqual(['problem', 'ScaledObject', []]);
+    expect(text).toContain(`will not be woken, since ScaledObject shop/s ${why}`);
+  });
+
+  test('is healthy where it can be woken', async () => {
+    const objects = scaled(READY, { 'autoscaling.keda.sh/paused-scale-in': 'true' });
+    expect((await askCluster('why shop.example.com', objects)).verdict).toBe('healthy');
   });
 });

@@ -2,7 +2,7 @@ import { distance } from 'fastest-levenshtein';
 import type { Pod } from '../../cluster/objects/pod.js';
 import type { Service } from '../../cluster/objects/service.js';
 import type { Workload } from '../../cluster/objects/workload.js';
-import { autoscalersOf, hpasOf } from '../../cluster/ownership.js';
+import { hpasOf } from '../../cluster/ownership.js';
 import { describeSelector, holds, labelOf, matches } from '../../cluster/selector.js';
 import type { ClusterView } from '../../cluster/view.js';
 import { isClusterDns } from '../../network/dns.js';
@@ -11,34 +11,16 @@ import { type Finding, type FindingId, type FindingParts, finding } from '../../
 import { kubectl } from '../../report/kubectl.js';
 import { kindRef, list, type Phrase, text } from '../../report/text.js';
 import { count } from '../../report/words.js';
-import { maxBy, sum } from '../../util/collections.js';
+import { maxBy, present, sum } from '../../util/collections.js';
 import { MINUTE } from '../../util/time.js';
 import type { CheckContext } from '../context.js';
+import { troubleOf } from '../hpa/keda.js';
 import { isStruggling } from '../node/common-factor.js';
 import type { Check } from '../subject.js';
 import { isServing, servesTraffic } from '../workload/serving.js';
+import { isIdle, stalledScaler } from './idle.js';
 import type { ServiceEvidence } from './subject.js';
 import { describeUsers, usersOfService } from './users.js';
-
-/** Something wakes it when work arrives, so having no pod is its resting state. */
-function isHeldAtZero(view: ClusterView, workload: Workload): boolean {
-  const isKnative = Object.keys(workload.labels).some((key) => key.startsWith('serving.knative.dev/'));
-  const hasScaledObject = autoscalersOf(view, 'ScaledObject', workload).length > 0;
-  return (
-    isKnative ||
-    hasScaledObject ||
-    hpasOf(view, workload).some(({ min, owner }) => min === 0 || owner?.kind === 'ScaledObject')
-  );
-}
-
-export function isIdle(view: ClusterView, service: Service): boolean {
-  const behind = workloadsBehind(view, service);
-  const isKnative = Object.keys(service.labels).some((key) => /knative\.dev\//.test(key));
-  return (
-    isKnative ||
-    (behind.length > 0 && behind.every((workload) => workload.wanted === 0 && isHeldAtZero(view, workload)))
-  );
-}
 
 function isStarting(context: CheckContext, pods: readonly Pod[]): boolean {
   return (
@@ -132,6 +114,18 @@ export const noEndpoints: Check<ServiceEvidence> = ({ context, service }) => {
     });
   }
   const [stopped] = behind;
+  const [stall] = present(behind.map((workload) => stalledScaler(view, workload)));
+  if (stall) {
+    const { scaler, why, advice } = stall;
+    return say('service.scaled-to-zero', Boolean(users), {
+      title: text`${kindRef(service)} has no endpoint: ${kindRef(scaler.target)} is at 0 and will not be woken, since ${kindRef(scaler)} ${why}.`,
+      evidence: troubleOf(scaler),
+      advice,
+      // KEDA would undo any scaling by hand.
+      culprit: scaler,
+      causedBy: [{ objects: [scaler, ...hpasOf(view, scaler.target)] }],
+    });
+  }
   if (stopped) {
     return say('service.scaled-to-zero', Boolean(users), {
       title: text`${kindRef(service)} has no endpoint: ${kindRef(stopped)} is scaled to 0.`,
