@@ -1,13 +1,22 @@
 import { servicePort } from '../cluster/objects/service.js';
 import { readyEndpoints } from '../network/endpoints.js';
-import { allRules, describeRule, ROUTE_KINDS, type RouteRule, rulesForHost, rulesForPath } from '../network/routes.js';
+import {
+  allRules,
+  describeRule,
+  isAnsweredByProxy,
+  ROUTE_KINDS,
+  type RouteRule,
+  rulesForHost,
+  rulesForPath,
+} from '../network/routes.js';
 import type { Draft } from '../report/draft.js';
 import { finding } from '../report/finding.js';
 import { type Choice, NoAnswer } from '../report/no-answer.js';
 import { isSame, keyOf, type ObjectRef } from '../report/ref.js';
 import { isProblem } from '../report/report.js';
 import { distinct, kindRef, list, type Phrase, quoted, revealing, text } from '../report/text.js';
-import { addressDoubt, OUTSIDE } from '../subjects/route/subject.js';
+import { addressDoubt, backendDoubt } from '../subjects/route/doubts.js';
+import { OUTSIDE } from '../subjects/route/subject.js';
 import { present, unique } from '../util/collections.js';
 import type { CommandContext } from './context.js';
 import { nearest } from './lookup.js';
@@ -42,7 +51,8 @@ export function noRoute(command: CommandContext, host: string): NoAnswer {
 function hops({ view }: CommandContext, used: RouteRule, broken: ReadonlySet<string>): Phrase[][] {
   const mark = (object: ObjectRef): Phrase => text`${broken.has(keyOf(object)) ? '✗' : '✓'} ${kindRef(object)}`;
   const start = [describeRule(used), mark(used.route)];
-  if (used.rule.backends.length === 0) return [[...start, 'no Service', '-']];
+  if (isAnsweredByProxy(used.rule)) return [[...start, 'answered by the proxy', '-']];
+  if (used.rule.backends.length === 0) return [[...start, 'not followed', '-']];
   return used.rule.backends.map(({ service: wanted, port }) => {
     const service = view.get('Service', wanted.name, wanted.namespace);
     if (!service) return [...start, text`✗ ${kindRef(wanted)}`, '-'];
@@ -87,6 +97,9 @@ export async function whyHost(command: CommandContext, host: string): Promise<Dr
   if (services.some((service) => !command.scope.mayName(service)))
     context.skip('a Service on the way', 'it is in a namespace that you may not see');
   if (!findings.some(isProblem)) for (const { what, why } of present(routes.map(addressDoubt))) context.skip(what, why);
+  for (const { what, why } of present(rules.map(backendDoubt))) context.skip(what, why);
+  if (rules.length > 0 && rules.every(({ rule }) => isAnsweredByProxy(rule)))
+    context.skip('what the proxy answers', 'it sends a redirect or a fixed response, so no pod is on the way');
   context.skipAside(OUTSIDE.what, OUTSIDE.why);
   const problems = findings.filter((found) => isProblem(found) && found.id !== 'route.no-endpoint');
   const broken = new Set(problems.flatMap(({ affected }) => affected.map(keyOf)));

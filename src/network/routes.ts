@@ -50,3 +50,8 @@ export function rulesForPath(rules: readonly RouteRule[], path: string): RouteRu
 export function describeRule({ route, rule: { host, path } }: RouteRule): Phrase {
   return revealing(route, host ? host + (path === '/' ? '' : path) : `any host${path.length > 1 ? ` at ${path}` : ''}`);
 }
+
+/** With a redirect or a fixed response. */
+export function isAnsweredByProxy({ backends, isUnfollowed }: Rule): boolean {
+  return backends.length === 0 && !isUnfollowed;
+}

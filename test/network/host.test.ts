@@ -1,9 +1,10 @@
 import { describe, expect, test } from 'vitest';
 import { ingress, service } from '../../lab/network-objects.js';
 import { object } from '../../lab/objects.js';
+import { ingresses } from '../../src/cluster/objects/routes.js';
 import { unwrap } from '../../src/slack/incoming.js';
 import { askCluster, served } from '../support/traffic.js';
-import { condition, site, stopped, web } from './objects.js';
+import { ACCEPTED, condition, gateway, httpRoute, site, stopped, web } from './objects.js';
 
 describe('why HOST', () => {
   const objects = [
@@ -69,5 +70,59 @@ describe('a workload that KEDA has at 0', () => {
   test('is healthy where it can be woken', async () => {
     const objects = scaled(READY, { 'autoscaling.keda.sh/paused-scale-in': 'true' });
     expect((await askCluster('why shop.example.com', objects)).verdict).toBe('healthy');
+  });
+});
+
+describe('a backend that is not a plain Service', () => {
+  const forward = (...targetGroups: object[]) => ({ type: 'forward', forwardConfig: { targetGroups } });
+  const to = (serviceName: string, weight = 1) => ({ serviceName, servicePort: '80', weight });
+  const acting = (action: object | string, more = {}) => {
+    const json = typeof action === 'string' ? action : JSON.stringify(action);
+    return site('act:use-annotation', {
+      metadata: { annotations: { 'alb.ingress.kubernetes.io/actions.act': json, ...more } },
+    });
+  };
+  const bucket = site();
+  bucket.spec.rules[0].http.paths[0].backend = { resource: { kind: 'StorageBucket', name: 'assets' } };
+  const plain = ingress('shop/plain', 'shop.example.com', { '/': 'web:80' });
+  const narrowed = { 'alb.ingress.kubernetes.io/conditions.act': '[{"values":["hunter2"]}]' };
+
+  test.each([
+    ['an action to a working Service', [acting(forward(to('web'), to('gone', 0)))], 'healthy', undefined],
+    ['an action to a missing Service', [acting(forward(to('web'), to('gone')))], 'problem', 'route.missing-service'],
+    [
+      'an action partly to a target group',
+      [acting(forward(to('web'), { targetGroupARN: 'arn' }))],
+      'unknown',
+      undefined,
+    ],
+    ['an action that cannot be read', [acting('{')], 'unknown', undefined],
+    ['only a fixed response', [acting({ type: 'fixed-response' })], 'unknown', undefined],
+    ['a redirect beside a rule to pods', [acting({ type: 'redirect' }), plain], 'healthy', undefined],
+    [
+      'an action with conditions',
+      [acting(forward(to('next')), narrowed), served('shop/next'), plain],
+      'healthy',
+      undefined,
+    ],
+    ['a resource', [bucket], 'unknown', undefined],
+    [
+      'another kind behind a Gateway',
+      [gateway(), httpRoute({ kind: 'Backend', name: 'x' }, ACCEPTED)],
+      'unknown',
+      undefined,
+    ],
+  ])('%s', async (_, objects, verdict, id) => {
+    const report = await askCluster('why shop.example.com', [web(), objects]);
+    expect([report.verdict, report.problems[0]]).toEqual([verdict, id]);
+  });
+
+  test('a snapshot keeps where an action leads, and no more', () => {
+    const kept = ingresses.trim(acting({ ...forward(to('web')), note: 'hunter2' }, narrowed));
+    expect(JSON.stringify(kept)).not.toContain('hunter2');
+    expect(ingresses.parse(kept).rules[0]).toMatchObject({
+      isNarrowed: true,
+      backends: [{ service: { name: 'web' }, port: 80 }],
+    });
   });
 });

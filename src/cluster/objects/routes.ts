@@ -1,7 +1,10 @@
 import { z } from 'zod';
 import type { ObjectRef } from '../../report/ref.js';
 import { clusterWide, type Endpoint, namespaced, resource } from '../resource.js';
+import { labelsSchema } from '../selector.js';
+import { ACTION_PORT, actionOf, hasConditions, keepActions } from './alb-actions.js';
 import {
+  annotationsSchema,
   type Conditions,
   conditionsSchema,
   type Meta,
@@ -27,6 +30,8 @@ export interface Rule {
   /** It also asks for a header, a method or a parameter. */
   isNarrowed: boolean;
   backends: readonly Backend[];
+  /** Some of its requests go to something other than a Service, and the proxy does not answer them itself. */
+  isUnfollowed: boolean;
 }
 
 const NETWORKING = 'networking.k8s.io/v1';
@@ -41,10 +46,34 @@ const backendSchema = z.object({
     .optional(),
 });
 
+const ingressMetadataSchema = namespacedMetadataSchema.extend({
+  annotations: labelsSchema.transform((all) => ({ ...annotationsSchema.parse(all), ...keepActions(all) })).optional(),
+});
+
+function destinationOf(
+  { service }: z.infer<typeof backendSchema>,
+  { namespace, annotations = {} }: z.infer<typeof ingressMetadataSchema>,
+): Pick<Rule, 'backends' | 'isUnfollowed'> {
+  const to = (name: string, port: Backend['port']): Backend => ({
+    service: { kind: 'Service', namespace, name },
+    port,
+  });
+  if (!service) return { backends: [], isUnfollowed: true };
+  if (service.port.name !== ACTION_PORT)
+    return { backends: [to(service.name, service.port.number ?? service.port.name)], isUnfollowed: false };
+  const action = actionOf(annotations, service.name);
+  if (action?.type === 'redirect' || action?.type === 'fixed-response') return { backends: [], isUnfollowed: false };
+  const groups = action?.forwardConfig?.targetGroups.filter(({ weight }) => weight !== 0) ?? [];
+  const backends = groups.flatMap(({ serviceName, servicePort }) =>
+    serviceName ? [to(serviceName, Number(servicePort) || servicePort)] : [],
+  );
+  return { backends, isUnfollowed: backends.length < Math.max(1, groups.length) };
+}
+
 export const ingresses = resource(
   namespaced(NETWORKING, 'Ingress'),
   z.object({
-    metadata: namespacedMetadataSchema,
+    metadata: ingressMetadataSchema,
     spec: z
       .object({
         ingressClassName: optionalText,
@@ -66,20 +95,11 @@ export const ingresses = resource(
     status: loadBalancerStatus(),
   }),
   ({ metadata, spec, status }, kind) => {
-    const backends = ({ service }: z.infer<typeof backendSchema>): Backend[] =>
-      // AWS's controller takes a backend with this port for the name of an action.
-      service && service.port.name !== 'use-annotation'
-        ? [
-            {
-              service: { kind: 'Service', namespace: metadata.namespace, name: service.name },
-              port: service.port.number ?? service.port.name,
-            },
-          ]
-        : [];
     const rules = spec.rules.flatMap(({ host, http }) =>
       (http?.paths ?? []).map(({ path = '/', pathType, backend }): Rule => {
         const match = pathType === 'Exact' ? 'exact' : /[*([$]/.test(path) ? 'other' : 'prefix';
-        return { host, path, match, isNarrowed: false, backends: backends(backend) };
+        const isNarrowed = hasConditions(metadata.annotations ?? {}, backend.service?.name ?? '');
+        return { host, path, match, isNarrowed, ...destinationOf(backend, metadata) };
       }),
     );
     if (spec.defaultBackend)
@@ -88,7 +108,7 @@ export const ingresses = resource(
         path: '',
         match: 'prefix',
         isNarrowed: false,
-        backends: backends(spec.defaultBackend),
+        ...destinationOf(spec.defaultBackend, metadata),
       });
     return {
       ...toMeta(kind, metadata),
@@ -132,7 +152,11 @@ const routeSchema = z.object({
     hostnames: z.array(z.string()).default([]),
     rules: z
       .array(
-        z.object({ matches: z.array(matchSchema).default([{}]), backendRefs: z.array(referenceSchema).default([]) }),
+        z.object({
+          matches: z.array(matchSchema).default([{}]),
+          backendRefs: z.array(referenceSchema).default([]),
+          filters: z.array(z.object({ type: optionalText })).optional(),
+        }),
       )
       .default([]),
   }),
@@ -158,10 +182,13 @@ function toRoute({ metadata, spec, status }: z.infer<typeof routeSchema>, kind: 
     name,
     sectionName,
   }: z.infer<typeof referenceSchema>): Parent => ({ kind: parentKind, namespace, name, section: sectionName });
-  const rules = spec.rules.flatMap(({ matches: conditions, backendRefs }) => {
-    const backends = backendRefs
-      .filter((backend) => (backend.kind ?? 'Service') === 'Service' && backend.weight !== 0)
+  const rules = spec.rules.flatMap(({ matches: conditions, backendRefs, filters }) => {
+    const weighted = backendRefs.filter(({ weight }) => weight !== 0);
+    const backends = weighted
+      .filter((backend) => (backend.kind ?? 'Service') === 'Service')
       .map(({ name, namespace = home, port }) => ({ service: { kind: 'Service', namespace, name }, port }));
+    const redirects = filters?.some(({ type }) => type === 'RequestRedirect');
+    const isUnfollowed = !redirects && backends.length < Math.max(1, weighted.length);
     return (spec.hostnames.length > 0 ? spec.hostnames : [undefined]).flatMap((host) =>
       conditions.map(
         ({ path, headers, queryParams, method }): Rule => ({
@@ -170,6 +197,7 @@ function toRoute({ metadata, spec, status }: z.infer<typeof routeSchema>, kind: 
           match: path?.type === 'Exact' ? 'exact' : path?.type === 'RegularExpression' ? 'other' : 'prefix',
           isNarrowed: Boolean(headers?.length || queryParams?.length || method),
           backends,
+          isUnfollowed,
         }),
       ),
     );

@@ -5,7 +5,7 @@ import type { ClusterEvent } from '../../cluster/objects/on-demand.js';
 import type { Backend, Ingress, Rule } from '../../cluster/objects/routes.js';
 import { describePorts, servicePort } from '../../cluster/objects/service.js';
 import type { ClusterView } from '../../cluster/view.js';
-import { allRules, describeRule, type Route, type RouteRule } from '../../network/routes.js';
+import { allRules, describeRule, isAnsweredByProxy, type Route, type RouteRule } from '../../network/routes.js';
 import { type Finding, type FindingId, type FindingParts, finding, type PossibleCause } from '../../report/finding.js';
 import { kubectl } from '../../report/kubectl.js';
 import { isSame, keyOf, type ObjectRef } from '../../report/ref.js';
@@ -214,8 +214,10 @@ export const unresolved: Check<RouteEvidence> = ({ route }) => {
   );
 };
 
-/** Equal for rules that compete for the same requests. A canary shares them on purpose. */
-function claimOf({ route, rule: { host, path, match, isNarrowed } }: RouteRule): string | undefined {
+/** Equal for rules that compete for the same requests. A canary shares them on purpose, as does an Ingress's redirect to HTTPS. */
+function claimOf({ route, rule }: RouteRule): string | undefined {
+  const { host, path, match, isNarrowed } = rule;
+  if ('className' in route && isAnsweredByProxy(rule)) return undefined;
   if (!host || isNarrowed || route.annotations['nginx.ingress.kubernetes.io/canary'] === 'true') return undefined;
   const entrance =
     'parents' in route ? route.parents.map((parent) => `${keyOf(parent)}#${parent.section}`).sort() : classOf(route);

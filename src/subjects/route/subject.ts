@@ -1,9 +1,6 @@
 import { GATEWAY_API, grpcRoutes, httpRoutes, ingresses } from '../../cluster/objects/routes.js';
 import { namespaced, type Resource } from '../../cluster/resource.js';
 import type { Route } from '../../network/routes.js';
-import type { Unchecked } from '../../report/report.js';
-import type { Phrase } from '../../report/text.js';
-import { kindRef, text } from '../../report/text.js';
 import { count } from '../../report/words.js';
 import { present } from '../../util/collections.js';
 import { type AnyResource, addOnResource } from '../resource/object.js';
@@ -19,21 +16,15 @@ import {
   type RouteEvidence,
   unresolved,
 } from './checks.js';
+import { addressDoubt, backendDoubt } from './doubts.js';
 import { ROUTE_FINDINGS } from './findings.js';
 
-/** Not every controller writes an address, so the lack of one proves no fault. */
-export function addressDoubt(route: Route): Unchecked<Phrase> | undefined {
-  if (!('className' in route) || route.hasAddress) return undefined;
-  return {
-    what: text`whether a controller serves ${kindRef(route)}`,
-    why: "it has no address, and no recent event says why; read its controller's log",
-  };
-}
-
 function standing({ route }: CheckInput<RouteEvidence>): Standing {
+  const { rules } = route;
+  const followed = rules.filter(({ backends: all, isUnfollowed }) => all.length > 0 && !isUnfollowed).length;
   return {
-    state: `each of its ${count(route.rules.length, 'rule')} leads to a working Service`,
-    doubt: addressDoubt(route),
+    state: `${followed === rules.length ? 'each' : followed} of its ${count(rules.length, 'rule')} ${followed === rules.length || followed === 1 ? 'leads' : 'lead'} to a working Service`,
+    doubt: addressDoubt(route) ?? rules.map((rule) => backendDoubt({ route, rule })).find(Boolean),
     unseen: [OUTSIDE],
   };
 }
