@@ -1,4 +1,7 @@
-import { servicePort } from '../cluster/objects/service.js';
+import type { Backend } from '../cluster/objects/routes.js';
+import { type Service, servicePort } from '../cluster/objects/service.js';
+import type { ClusterView } from '../cluster/view.js';
+import { aliasTarget, missingTarget, resolved } from '../network/aliases.js';
 import { readyEndpoints } from '../network/endpoints.js';
 import {
   allRules,
@@ -17,6 +20,7 @@ import { isProblem } from '../report/report.js';
 import { distinct, kindRef, list, type Phrase, quoted, revealing, text } from '../report/text.js';
 import { addressDoubt, backendDoubt } from '../subjects/route/doubts.js';
 import { OUTSIDE } from '../subjects/route/subject.js';
+import { isIdle } from '../subjects/service/idle.js';
 import { present, unique } from '../util/collections.js';
 import type { CommandContext } from './context.js';
 import { nearest } from './lookup.js';
@@ -48,6 +52,14 @@ export function noRoute(command: CommandContext, host: string): NoAnswer {
   );
 }
 
+function describeEndpoints(view: ClusterView, service: Service, port: Backend['port']): string {
+  const ready = readyEndpoints(view, service);
+  if (ready === undefined) return missingTarget(view, service) ? '-' : 'not seen';
+  if (ready === 0 && isIdle(view, service)) return 'idle at 0';
+  const target = port === undefined ? undefined : servicePort(service, port)?.targetPort;
+  return `${ready > 0 ? '✓' : '✗'} ${ready} ready${target ? `, on port ${target}` : ''}`;
+}
+
 function hops({ view }: CommandContext, used: RouteRule, broken: ReadonlySet<string>): Phrase[][] {
   const mark = (object: ObjectRef): Phrase => text`${broken.has(keyOf(object)) ? '✗' : '✓'} ${kindRef(object)}`;
   const start = [describeRule(used), mark(used.route)];
@@ -56,13 +68,13 @@ function hops({ view }: CommandContext, used: RouteRule, broken: ReadonlySet<str
   return used.rule.backends.map(({ service: wanted, port }) => {
     const service = view.get('Service', wanted.name, wanted.namespace);
     if (!service) return [...start, text`✗ ${kindRef(wanted)}`, '-'];
-    const ready = readyEndpoints(view, service);
-    const target = port === undefined ? undefined : servicePort(service, port)?.targetPort;
-    const end =
-      ready === undefined
-        ? 'not seen'
-        : `${ready > 0 ? '✓' : '✗'} ${ready} ready${target ? `, on port ${target}` : ''}`;
-    return [...start, text`${mark(service)}${revealing(service, port ? `:${port}` : '')}`, revealing(service, end)];
+    const end = resolved(view, service);
+    const onward = end === service ? '' : text` → ${mark(end)}`;
+    return [
+      ...start,
+      text`${mark(service)}${revealing(service, port ? `:${port}` : '')}${onward}`,
+      revealing(end, describeEndpoints(view, end, port)),
+    ];
   });
 }
 
@@ -76,7 +88,8 @@ export async function whyHost(command: CommandContext, host: string): Promise<Dr
   const fallback = rulesInScope(command).filter(({ route, rule }) => route === first.route && rule.path === '');
   const rules = path ? rulesForPath([...forHost, ...fallback], path) : forHost;
   const wanted = rules.flatMap(({ rule }) => rule.backends.map(({ service }) => service));
-  const services = unique(present(wanted.map((service) => view.find(service))));
+  const named = present(wanted.map((service) => view.get('Service', service.name, service.namespace)));
+  const services = unique(named.flatMap((service) => [service, resolved(view, service)]));
   const routes = unique(rules.map(({ route }) => route));
   const family = unique(services.flatMap((service) => command.family(service)));
   command.noteNeeds([...routes, ...family]);
@@ -92,8 +105,14 @@ export async function whyHost(command: CommandContext, host: string): Promise<Dr
     ...(rules.length > 0 ? ofRoutes : [unmatched]),
     ...(await command.check(await command.suspects(family))),
   ]);
-  for (const service of services.filter((one) => command.scope.mayName(one)))
-    wordStanding(command, service, await command.check([service]));
+  for (const service of services.filter((one) => command.scope.mayName(one))) {
+    if (service.type !== 'ExternalName') wordStanding(command, service, await command.check([service]));
+    else if (resolved(view, service).type === 'ExternalName' && !findings.some(isProblem))
+      context.skip(
+        text`what ${kindRef(service)} points to`,
+        aliasTarget(service) ? 'I see no pods behind that name' : 'it is a name for a host outside the cluster',
+      );
+  }
   if (services.some((service) => !command.scope.mayName(service)))
     context.skip('a Service on the way', 'it is in a namespace that you may not see');
   if (!findings.some(isProblem)) for (const { what, why } of present(routes.map(addressDoubt))) context.skip(what, why);

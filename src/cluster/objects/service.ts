@@ -13,6 +13,7 @@ export const services = resource(
       .object({
         type: z.string().default('ClusterIP'),
         clusterIP: optionalText,
+        externalName: optionalText,
         selector: labelsSchema.optional(),
         ports: z
           .array(

@@ -9,6 +9,7 @@ import {
 } from '../../cluster/objects/service.js';
 import { matches } from '../../cluster/selector.js';
 import type { ClusterView } from '../../cluster/view.js';
+import { resolved } from '../../network/aliases.js';
 import { type Call, type Caller, distinctParties, partiesOf, specOf } from '../../network/calls.js';
 import { bypassedDns, lookupsBy } from '../../network/dns.js';
 import { selectedPods, targetOn } from '../../network/endpoints.js';
@@ -96,8 +97,8 @@ export function callFault(context: CheckContext, call: Call, others: readonly Ot
   const { view } = context;
   const { caller, port, origin } = call;
   const lead = text`${ref(caller)} calls ${describeCall(call)}${origin && ` (${origin})`}`;
-  const service = view.get('Service', call.service.name, call.service.namespace);
-  if (!service) {
+  const named = view.get('Service', call.service.name, call.service.namespace);
+  if (!named) {
     if (!context.knows('Service', caller.namespace) || view.whyRefused('Service', call.service.namespace))
       return undefined;
     if (!view.covers('Service', call.service.namespace)) {
@@ -120,7 +121,8 @@ export function callFault(context: CheckContext, call: Call, others: readonly Ot
       culprit: call.service,
     });
   }
-  if (service.type === 'ExternalName') return undefined;
+  const service = resolved(view, named);
+  if (service.type === 'ExternalName') return brokenCallee(context, call, service, undefined);
   const mapped = port === undefined ? undefined : servicePort(service, port);
   // A headless Service gives the pods' own addresses, so its ports play no part.
   if (port && !mapped && !isHeadless(service)) {

@@ -5,6 +5,7 @@ import type { ClusterEvent } from '../../cluster/objects/on-demand.js';
 import type { Backend, Ingress, Rule } from '../../cluster/objects/routes.js';
 import { describePorts, servicePort } from '../../cluster/objects/service.js';
 import type { ClusterView } from '../../cluster/view.js';
+import { resolved } from '../../network/aliases.js';
 import { allRules, describeRule, isAnsweredByProxy, type Route, type RouteRule } from '../../network/routes.js';
 import { type Finding, type FindingId, type FindingParts, finding, type PossibleCause } from '../../report/finding.js';
 import { kubectl } from '../../report/kubectl.js';
@@ -72,16 +73,17 @@ export function backendFault(
       advice: `Create it, or correct the name${nearest && `; the nearest is ${nearest}`}.`,
     });
   }
-  if (service.type === 'ExternalName') return undefined;
-  const mapped = port === undefined ? undefined : servicePort(service, port);
-  if (port !== undefined && !mapped)
+  const end = resolved(view, service);
+  const mapped = port === undefined ? undefined : servicePort(end, port);
+  // Controllers differ in which port they dial through an ExternalName.
+  if (port !== undefined && !mapped && service.type !== 'ExternalName')
     return say('route.missing-port', `which has no port ${port}, only ${describePorts(service)}`, {
       advice: "Use one of the Service's own ports, not its pods'.",
     });
-  if (!isOutOfOrder(context, service, mapped)) return undefined;
+  if (!isOutOfOrder(context, end, mapped)) return undefined;
   return say('route.no-endpoint', 'where nothing answers', {
     advice: 'Fix that Service first.',
-    causedBy: [{ objects: [service] }],
+    causedBy: [{ objects: [end] }],
   });
 }
 

@@ -5,6 +5,7 @@ import type { Workload } from '../../cluster/objects/workload.js';
 import { byWorkload, podsOf } from '../../cluster/ownership.js';
 import { matches } from '../../cluster/selector.js';
 import type { ClusterView } from '../../cluster/view.js';
+import { aliasTarget, resolved } from '../../network/aliases.js';
 import { readyEndpoints, selectedPods } from '../../network/endpoints.js';
 import { policiesOf } from '../../network/policy.js';
 import { finding } from '../../report/finding.js';
@@ -16,6 +17,7 @@ import { type OtherPolicies, readOtherPolicies } from '../network-policy/gather.
 import { stuckDeleting } from '../resource/deletion.js';
 import type { Check, CheckInput, Standing, Subject } from '../subject.js';
 import { isServing } from '../workload/serving.js';
+import { aliasStanding, danglingAlias } from './alias.js';
 import { balancerWarning, noAddress, wantsBalancer } from './balancer.js';
 import { readWarning } from './controller-warning.js';
 import { isMeantFor, lacksEndpoints, noEndpoints } from './endpoints.js';
@@ -72,11 +74,7 @@ function standing({ context, service, found }: CheckInput<ServiceEvidence>): Sta
   const { view } = context;
   const ready = readyEndpoints(view, service);
   const doubtful = found.some(({ id }) => id === 'service.target-port');
-  if (service.type === 'ExternalName')
-    return {
-      state: 'it is only a name for an outside host',
-      unseen: [{ what: 'that host', why: 'it is outside the cluster' }],
-    };
+  if (service.type === 'ExternalName') return aliasStanding(view, service);
   if (ready && !doubtful) return { state: `it has ${count(ready, 'ready endpoint')}` };
   if (ready)
     return {
@@ -113,7 +111,7 @@ export const serviceSubject: Subject<Service, ServiceEvidence> = {
   needs: ['Pod'],
 
   findings: SERVICE_FINDINGS,
-  suspect: ({ type, deleted }) => type !== 'ExternalName' || deleted !== undefined,
+  suspect: (service) => service.type !== 'ExternalName' || Boolean(aliasTarget(service) ?? service.deleted),
   gather: async (service, reader) => ({
     service,
     warning: wantsBalancer(service) ? await readWarning(service, reader) : undefined,
@@ -121,6 +119,7 @@ export const serviceSubject: Subject<Service, ServiceEvidence> = {
       policiesOf(reader.context.view).policiesIn(service.namespace).length > 0 ? await readOtherPolicies(reader) : [],
   }),
   checks: [
+    danglingAlias,
     noEndpoints,
     wrongTargets,
     noLocalPod,
@@ -130,6 +129,6 @@ export const serviceSubject: Subject<Service, ServiceEvidence> = {
     balancerWarning,
     ({ context, service }) => stuckDeleting(context, service),
   ],
-  related: (service, { view }) => selectedPods(view, service),
+  related: (service, { view }) => (aliasTarget(service) ? [resolved(view, service)] : selectedPods(view, service)),
   standing,
 };

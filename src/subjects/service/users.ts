@@ -4,13 +4,14 @@ import type { WebhookConfiguration } from '../../cluster/objects/webhooks.js';
 import { endOf } from '../../cluster/objects/workload.js';
 import { matches } from '../../cluster/selector.js';
 import type { ClusterView } from '../../cluster/view.js';
+import { withAliases } from '../../network/aliases.js';
 import { type Call, type Caller, callerOf, callsOf, partiesOf } from '../../network/calls.js';
 import { isClusterDns } from '../../network/dns.js';
 import { topWorkloads } from '../../network/endpoints.js';
 import { allRules, describeRule, type RouteRule } from '../../network/routes.js';
-import { isSame, keyOf, type ObjectRef } from '../../report/ref.js';
+import { keyOf, type ObjectRef } from '../../report/ref.js';
 import { distinct, kindRef, list, type Phrase, ref } from '../../report/text.js';
-import { getOrMake, groupBy } from '../../util/collections.js';
+import { getOrMake, groupBy, present } from '../../util/collections.js';
 import type { CheckContext } from '../context.js';
 /** Everything that is known to depend on one Service. */
 export interface Users {
@@ -53,25 +54,29 @@ export function webhookConfigurations(view: ClusterView): WebhookConfiguration[]
   return [...view.all('MutatingWebhookConfiguration'), ...view.all('ValidatingWebhookConfiguration')];
 }
 
-/** With a port, only those who use that one. A workload that names its own Service does not depend on it. */
+/** With a port, only those who use that one. Its aliases' users are its own. A workload that names its own Service does not depend on it. */
 export function usersOfService(context: CheckContext, service: Service, port?: ServicePort): Users {
-  const { rules = [], extensions = [] } = context.once(usersByService).get(keyOf(service)) ?? {};
+  const names = withAliases(context.view, service).map(keyOf);
+  const known = present(names.map((name) => context.once(usersByService).get(name)));
+  const [rules, extensions] = [known.flatMap((one) => one.rules), known.flatMap((one) => one.extensions)];
   const usesPort = (wanted: number | string | undefined): boolean =>
     !port || (wanted === undefined ? service.ports.length === 1 : servicePort(service, wanted) === port);
   return {
     // Only on request, since it takes every workload of the cluster.
     get calls(): Call[] {
-      return (context.once(callsByService).get(keyOf(service)) ?? []).filter(
-        ({ caller, port: wanted }) =>
-          usesPort(wanted) &&
-          !(
-            caller.namespace === service.namespace &&
-            partiesOf(context.view, caller).some(({ labels }) => matches(service.selector, labels))
-          ),
-      );
+      return names
+        .flatMap((name) => context.once(callsByService).get(name) ?? [])
+        .filter(
+          ({ caller, port: wanted }) =>
+            usesPort(wanted) &&
+            !(
+              caller.namespace === service.namespace &&
+              partiesOf(context.view, caller).some(({ labels }) => matches(service.selector, labels))
+            ),
+        );
     },
     rules: rules.filter(({ rule }) =>
-      rule.backends.some((backend) => isSame(backend.service, service) && usesPort(backend.port)),
+      rule.backends.some((backend) => names.includes(keyOf(backend.service)) && usesPort(backend.port)),
     ),
     extensions: extensions.filter((extension) => usesPort(extension.port)),
   };
