@@ -1,8 +1,4 @@
-import type { Backend } from '../cluster/objects/routes.js';
-import { type Service, servicePort } from '../cluster/objects/service.js';
-import type { ClusterView } from '../cluster/view.js';
-import { aliasTarget, missingTarget, resolved } from '../network/aliases.js';
-import { readyEndpoints } from '../network/endpoints.js';
+import { aliasTarget, resolved } from '../network/aliases.js';
 import {
   allRules,
   describeRule,
@@ -15,14 +11,15 @@ import {
 import type { Draft } from '../report/draft.js';
 import { finding } from '../report/finding.js';
 import { type Choice, NoAnswer } from '../report/no-answer.js';
-import { isSame, keyOf, type ObjectRef } from '../report/ref.js';
+import { isSame } from '../report/ref.js';
 import { isProblem } from '../report/report.js';
-import { distinct, kindRef, list, type Phrase, quoted, revealing, text } from '../report/text.js';
+import { distinct, kindRef, list, quoted, text } from '../report/text.js';
 import { addressDoubt, backendDoubt } from '../subjects/route/doubts.js';
+import { entranceFaults } from '../subjects/route/entrance.js';
 import { OUTSIDE } from '../subjects/route/subject.js';
-import { isIdle } from '../subjects/service/idle.js';
 import { present, unique } from '../util/collections.js';
 import type { CommandContext } from './context.js';
+import { pathTable } from './host-table.js';
 import { nearest } from './lookup.js';
 import { nounsOf, wordStanding } from './why.js';
 
@@ -52,32 +49,6 @@ export function noRoute(command: CommandContext, host: string): NoAnswer {
   );
 }
 
-function describeEndpoints(view: ClusterView, service: Service, port: Backend['port']): string {
-  const ready = readyEndpoints(view, service);
-  if (ready === undefined) return missingTarget(view, service) ? '-' : 'not seen';
-  if (ready === 0 && isIdle(view, service)) return 'idle at 0';
-  const target = port === undefined ? undefined : servicePort(service, port)?.targetPort;
-  return `${ready > 0 ? '✓' : '✗'} ${ready} ready${target ? `, on port ${target}` : ''}`;
-}
-
-function hops({ view }: CommandContext, used: RouteRule, broken: ReadonlySet<string>): Phrase[][] {
-  const mark = (object: ObjectRef): Phrase => text`${broken.has(keyOf(object)) ? '✗' : '✓'} ${kindRef(object)}`;
-  const start = [describeRule(used), mark(used.route)];
-  if (isAnsweredByProxy(used.rule)) return [[...start, 'answered by the proxy', '-']];
-  if (used.rule.backends.length === 0) return [[...start, 'not followed', '-']];
-  return used.rule.backends.map(({ service: wanted, port }) => {
-    const service = view.get('Service', wanted.name, wanted.namespace);
-    if (!service) return [...start, text`✗ ${kindRef(wanted)}`, '-'];
-    const end = resolved(view, service);
-    const onward = end === service ? '' : text` → ${mark(end)}`;
-    return [
-      ...start,
-      text`${mark(service)}${revealing(service, port ? `:${port}` : '')}${onward}`,
-      revealing(end, describeEndpoints(view, end, port)),
-    ];
-  });
-}
-
 /** Walks from a hostname to its pods. */
 export async function whyHost(command: CommandContext, host: string): Promise<Draft> {
   const { view, context, request } = command;
@@ -102,6 +73,7 @@ export async function whyHost(command: CommandContext, host: string): Promise<Dr
     advice: 'Add a rule for that path, or correct the URL.',
   });
   const findings = await command.withCauses([
+    ...routes.flatMap((route) => entranceFaults(context, route)),
     ...(rules.length > 0 ? ofRoutes : [unmatched]),
     ...(await command.check(await command.suspects(family))),
   ]);
@@ -120,25 +92,12 @@ export async function whyHost(command: CommandContext, host: string): Promise<Dr
   if (rules.length > 0 && rules.every(({ rule }) => isAnsweredByProxy(rule)))
     context.skip('what the proxy answers', 'it sends a redirect or a fixed response, so no pod is on the way');
   context.skipAside(OUTSIDE.what, OUTSIDE.why);
-  const problems = findings.filter((found) => isProblem(found) && found.id !== 'route.no-endpoint');
-  const broken = new Set(problems.flatMap(({ affected }) => affected.map(keyOf)));
   const name = text`${host}${quoted(path && path !== '/' ? path : '', 200)}`;
   return {
     findings,
     checked: nounsOf([...routes, ...family]),
     healthy: text`Nothing is wrong on the way from ${name} to its pods.`,
     unsure: text`I found no break on the way from ${name} to its pods, but cannot confirm that it works.`,
-    tables:
-      rules.length > 0
-        ? [
-            {
-              title: 'The path',
-              rows: [
-                ['REQUEST', 'ROUTE', 'SERVICE', 'ENDPOINTS'],
-                ...rules.flatMap((used) => hops(command, used, broken)),
-              ],
-            },
-          ]
-        : [],
+    tables: rules.length > 0 ? [pathTable(view, rules, findings)] : [],
   };
 }

@@ -3,9 +3,9 @@ import { ingress, WITH_ADDRESS } from '../../lab/network-objects.js';
 import { node } from '../../lab/objects.js';
 import { answer } from '../../src/commands/answer.js';
 import { parseCommand } from '../../src/commands/grammar.js';
-import { event, optionsOf } from '../support/dumps.js';
-import { askCluster } from '../support/traffic.js';
-import { ingressClass, old, site, web } from './objects.js';
+import { crashing, event, optionsOf, unready, withFailing } from '../support/dumps.js';
+import { askCluster, serving } from '../support/traffic.js';
+import { entrance, ingressClass, old, site, web } from './objects.js';
 
 const warning = (kind: string, id: string, reason: string, options = {}, message = 'no certificate') => ({
   ...event(kind, id, reason, message, options),
@@ -68,4 +68,38 @@ test('a sweep finds one warning among many Ingresses in a few reads', async () =
   const { findings } = await answer(parseCommand('triage'), options);
   expect(findings.map(({ object }) => object.name)).toEqual(['s29']);
   expect(reads.mock.calls.filter(([{ kind }]) => kind === 'Ingress')).toHaveLength(5);
+});
+
+describe("the controller's own Service", () => {
+  const down = withFailing(serving('data/proxy'), unready(crashing()));
+
+  test.each(['why shop.example.com', 'why ing/site'])('is the break in %s when it has no endpoint', async (command) => {
+    const { problems, text } = await askCluster(command, [web(), site(), down, entrance()]);
+    expect(problems[0]).toBe('pod.crash-loop');
+    expect(text).toContain('Service data/proxy has no ready endpoint');
+  });
+
+  test('is a hop on the path', async () => {
+    const { verdict, text } = await askCluster('why shop.example.com', [
+      web(),
+      site(),
+      serving('data/proxy'),
+      entrance(),
+    ]);
+    expect(verdict).toBe('healthy');
+    expect(text).toMatch(/✓ Service data\/proxy +✓ Ingress shop\/site/);
+  });
+
+  test.each([
+    ['another address', { status: { loadBalancer: { ingress: [{ ip: '203.0.113.8' }] } } }],
+    ['the same address and another port', { ports: [{ port: 5432, targetPort: 8080 }] }],
+  ])('is not one with %s', async (_, more) => {
+    expect((await askCluster('why shop.example.com', [web(), site(), down, entrance(more)])).verdict).toBe('healthy');
+  });
+
+  test('is not named where it is hidden', async () => {
+    const report = await askCluster('why shop.example.com', [web(), site(), down, entrance()], { visible: ['shop'] });
+    expect(report.problems).toEqual(['route.controller-down']);
+    expect(JSON.stringify(report)).not.toMatch(/\bdata\b/);
+  });
 });

@@ -1,4 +1,4 @@
-import { GATEWAY_API, ingress, networkPolicy, ofApp } from '../../lab/network-objects.js';
+import { GATEWAY_API, ingress, networkPolicy, ofApp, service, WITH_ADDRESS } from '../../lab/network-objects.js';
 import { object } from '../../lab/objects.js';
 import { ago } from '../support/dumps.js';
 import { calling, served, serving } from '../support/traffic.js';
@@ -55,3 +55,6 @@ export const NO_EGRESS = networkPolicy('shop/closed', {
   policyTypes: ['Egress'],
   egress: [{ to: [{ podSelector: {} }] }],
 });
+
+/** The Service of an ingress controller, at the address that `site` publishes. */
+export const entrance = (more = {}) => service('data/proxy', { type: 'LoadBalancer', status: WITH_ADDRESS, ...more });

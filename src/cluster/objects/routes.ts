@@ -14,7 +14,7 @@ import {
   toConditions,
   toMeta,
 } from './meta.js';
-import { loadBalancerStatus } from './service.js';
+import { loadBalancerStatus, published } from './service.js';
 
 export interface Backend {
   service: ObjectRef;
@@ -114,7 +114,7 @@ export const ingresses = resource(
       ...toMeta(kind, metadata),
       className: spec.ingressClassName,
       rules,
-      hasAddress: status.loadBalancer.ingress.length > 0,
+      ...published(status),
     };
   },
 );

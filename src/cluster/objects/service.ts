@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { list } from '../../report/text.js';
-import { unique } from '../../util/collections.js';
+import { present, unique } from '../../util/collections.js';
 import { namespaced, resource } from '../resource.js';
 import { equalities, labelsSchema } from '../selector.js';
-import { countOrPercent, namespacedMetadataSchema, optionalText, toMeta } from './meta.js';
+import { countOrPercent, NONE, namespacedMetadataSchema, optionalText, toMeta } from './meta.js';
 
 export const services = resource(
   namespaced('v1', 'Service'),
@@ -42,15 +42,28 @@ export const services = resource(
         ? equalities(spec.selector)
         : undefined,
     ports: spec.ports.map((port) => ({ ...port, targetPort: port.targetPort || port.port })),
-    hasAddress: status.loadBalancer.ingress.length > 0,
+    ...published(status),
   }),
 );
 export type Service = ReturnType<typeof services.parse>;
 export type ServicePort = Service['ports'][number];
 
-/** Only whether there is an address is kept. */
-export function loadBalancerStatus(): z.ZodType<{ loadBalancer: { ingress: object[] } }> {
-  return z.object({ loadBalancer: z.object({ ingress: z.array(z.object({})).default([]) }).prefault({}) }).prefault({});
+interface LoadBalancerStatus {
+  loadBalancer: { ingress: { ip?: string; hostname?: string }[] };
+}
+
+export function loadBalancerStatus(): z.ZodType<LoadBalancerStatus> {
+  const ingress = z.array(z.object({ ip: optionalText, hostname: optionalText })).default([]);
+  return z.object({ loadBalancer: z.object({ ingress }).prefault({}) }).prefault({});
+}
+
+/** An older snapshot says only that there is an address. */
+export function published({ loadBalancer: { ingress } }: LoadBalancerStatus): {
+  hasAddress: boolean;
+  addresses: readonly string[];
+} {
+  const addresses = present(ingress.flatMap(({ ip, hostname }) => [ip, hostname]));
+  return { hasAddress: ingress.length > 0, addresses: addresses.length > 0 ? addresses : NONE };
 }
 
 export const endpointSlices = resource(

@@ -28,7 +28,7 @@ export interface RouteEvidence {
 const SETTLING_TIME = 2 * MINUTE;
 const LEGACY_CLASS = 'kubernetes.io/ingress.class';
 
-function hostsOf(route: Route, rules: readonly Rule[] = route.rules): Phrase {
+export function hostsOf(route: Route, rules: readonly Rule[] = route.rules): Phrase {
   return list(distinct(rules.map((one) => describeRule({ route, rule: one }))), 3);
 }
 

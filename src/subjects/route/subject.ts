@@ -17,6 +17,7 @@ import {
   unresolved,
 } from './checks.js';
 import { addressDoubt, backendDoubt } from './doubts.js';
+import { deadEntrances } from './entrance.js';
 import { ROUTE_FINDINGS } from './findings.js';
 
 function standing({ route }: CheckInput<RouteEvidence>): Standing {
@@ -45,8 +46,10 @@ function routeSubject<Kind extends Route>(
       warning: 'className' in route ? await readWarning(route, reader) : undefined,
     }),
     checks: [ingressClass, parents, backends, controllerWarning, when(hasNoProblem, unresolved), conflicts],
-    related: ({ rules }, { view }) =>
-      present(rules.flatMap(({ backends: all }) => all.map(({ service }) => view.find(service)))),
+    related: (route, context) => [
+      ...present(route.rules.flatMap(({ backends: all }) => all.map(({ service }) => context.view.find(service)))),
+      ...deadEntrances(context, route),
+    ],
     standing,
   };
 }
