@@ -14,19 +14,16 @@ import { describeUsers, usersOfService } from './users.js';
 const SIDE_PORT =
   /metric|prom|health|admin|debug|probe|status|stats|manage|jmx|telemetry|monitor|^(9090|9091|9100|8081|15\d{3})$/;
 
-interface PortFault {
-  why: string;
+export interface PortFault {
+  /** What the Service's port asks for, and what the pods do instead. */
+  asks: string;
+  instead: string;
   advice: string;
   /** False where the port may work without being declared. */
   isEvident: boolean;
 }
 
-function faultOn(
-  spec: PodSpec,
-  service: Service,
-  port: ServicePort,
-  targeted: readonly (number | undefined)[],
-): PortFault | undefined {
+export function faultOn(spec: PodSpec, service: Service, port: ServicePort): PortFault | undefined {
   const running = spec.containers.filter(({ role }) => role !== 'init');
   const declared = running.flatMap(({ ports }) => ports);
   const { targetPort, protocol } = port;
@@ -37,14 +34,16 @@ function faultOn(
   const offersBoth = service.ports.some((one) => one.targetPort === targetPort && one.protocol === other?.protocol);
   if (other && (typeof targetPort === 'string' || !offersBoth))
     return {
-      why: `is ${protocol}, but its pods serve ${targetPort} over ${other.protocol}`,
+      asks: `is ${protocol}`,
+      instead: `serve ${targetPort} over ${other.protocol}`,
       advice: `Set its protocol to ${other.protocol}.`,
       isEvident: true,
     };
   if (typeof targetPort === 'string') {
     const names = list(present(declared.map(({ name }) => name)));
     return {
-      why: `goes to the port named ${targetPort}, but its pods name ${names || 'no port'}`,
+      asks: `goes to the port named ${targetPort}`,
+      instead: `name ${names || 'no port'}`,
       advice: `Set targetPort to ${names ? 'one of those names' : 'a number'}.`,
       isEvident: true,
     };
@@ -54,9 +53,11 @@ function faultOn(
   if (other || used.length === 0 || used.includes(targetPort) || isNamed) return undefined;
   const isSide = (number: number): boolean =>
     SIDE_PORT.test(declared.find((one) => one.port === number)?.name ?? String(number)) && number !== port.port;
+  const targeted = service.ports.map((one) => targetOn(spec, one));
   const unserved = used.filter((number) => !targeted.includes(number) && !isSide(number));
   return {
-    why: `goes to targetPort ${targetPort}, but its pods declare and probe only ${list(used.map(String))}`,
+    asks: `goes to targetPort ${targetPort}`,
+    instead: `declare and probe only ${list(used.map(String))}`,
     advice: `Set targetPort to ${list((unserved.length > 0 ? unserved : used).map(String), 3, 'or')}, unless the program serves ${targetPort} without declaring it.`,
     isEvident: unserved.length > 0,
   };
@@ -71,12 +72,7 @@ export function portFault(view: ClusterView, service: Service, port: ServicePort
       : workloadsBehind(view, service).map(({ template }) => template)
   ).map(({ spec }) => spec);
   const faults = [...groupBy(specs, ({ containers }) => containers).values()].map(([spec]) =>
-    faultOn(
-      spec,
-      service,
-      port,
-      service.ports.map((one) => targetOn(spec, one)),
-    ),
+    faultOn(spec, service, port),
   );
   return !isHeadless(service) && faults.every(Boolean) ? faults[0] : undefined;
 }
@@ -91,7 +87,7 @@ export const wrongTargets: Check<ServiceEvidence> = ({ context, service }) =>
       service.ports.length === 1 && workloadsBehind(context.view, service).some(({ name }) => name === service.name);
     const isProblem = fault.isEvident && Boolean(users || isOnlyWay);
     return finding('service.target-port', isProblem ? 'critical' : 'info', service, {
-      title: text`Port ${port.port} of ${kindRef(service)} ${fault.why}.${isProblem && users ? text` That cuts off ${users}.` : ''}`,
+      title: text`Port ${port.port} of ${kindRef(service)} ${fault.asks}, but its pods ${fault.instead}.${isProblem && users ? text` That cuts off ${users}.` : ''}`,
       advice: fault.advice,
       cause: [service, port.port, port.protocol],
     });

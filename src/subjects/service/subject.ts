@@ -23,6 +23,7 @@ import { readWarning } from './controller-warning.js';
 import { isMeantFor, lacksEndpoints, noEndpoints } from './endpoints.js';
 import { SERVICE_FINDINGS } from './findings.js';
 import { isIdle } from './idle.js';
+import { mixedTargets } from './mixed-ports.js';
 import { blockedCallers, closedToOutside } from './policies.js';
 import { wrongTargets } from './ports.js';
 import { usersOfService } from './users.js';
@@ -122,6 +123,7 @@ export const serviceSubject: Subject<Service, ServiceEvidence> = {
     danglingAlias,
     noEndpoints,
     wrongTargets,
+    mixedTargets,
     noLocalPod,
     closedToOutside,
     blockedCallers,
