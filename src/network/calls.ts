@@ -18,6 +18,8 @@ export interface Call extends Address {
   origin: string;
   /** The ConfigMap that holds it. */
   configMap?: string;
+  /** Every name by which the caller knows that Service and port, as in a list of seeds. */
+  hosts?: readonly string[];
 }
 
 /** Whoever answers for a pod's addresses: its workload, or itself where that is not in view. */
@@ -78,7 +80,10 @@ export function callsOf(view: ClusterView, caller: Caller, namespaces: readonly 
     const service = spec.hostAliases.includes(host) ? undefined : serviceCalled(host, caller.namespace, namespaces);
     return service ? [{ caller, service, host, port, origin, configMap }] : [];
   });
-  return [...groupBy(calls, ({ service, port }) => `${keyOf(service)}:${port}`).values()].map(([first]) => first);
+  return [...groupBy(calls, ({ service, port }) => `${keyOf(service)}:${port}`).values()].map((alike) => ({
+    ...alike[0],
+    hosts: alike.map(({ host }) => host),
+  }));
 }
 
 /** The variables that look like addresses, and come from Secrets. */

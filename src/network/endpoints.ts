@@ -46,7 +46,7 @@ function readyByService(slices: EndpointSlice[]): Map<string, number> {
   return new Map([...groups].map(([service, own]) => [service, sum(own, ({ ready }) => ready)]));
 }
 
-/** How many endpoints take traffic. The controller's own slices decide where there are any. Nothing where neither they nor pods can tell. */
+/** How many endpoints take traffic and can answer it. The controller's own slices decide where there are any. Nothing where neither they nor pods can tell. */
 export function readyEndpoints(view: ClusterView, service: Service): number | undefined {
   const published = view
     .derived('EndpointSlice', readyByService, service.namespace)
@@ -56,9 +56,8 @@ export function readyEndpoints(view: ClusterView, service: Service): number | un
     const behind = workloadsBehind(view, service);
     return behind.length > 0 ? sum(behind, ({ ready }) => ready) : undefined;
   }
-  // A dump that was written by hand may leave the pods' addresses out.
-  const addressless = selectedPods(view, service).filter((pod) => !pod.address && pod.ready && !pod.deleted);
-  return endpointsOf(view, service).filter(({ ready }) => ready).length + addressless.length;
+  return selectedPods(view, service).filter((pod) => pod.ready && (!pod.deleted || service.publishNotReadyAddresses))
+    .length;
 }
 
 /** The workloads that people run in a namespace. */

@@ -70,12 +70,20 @@ export const endpointSlices = resource(
   namespaced('discovery.k8s.io/v1', 'EndpointSlice'),
   z.object({
     metadata: namespacedMetadataSchema,
-    endpoints: z.array(z.object({ conditions: z.object({ ready: z.boolean().optional() }).optional() })).nullish(),
+    endpoints: z
+      .array(
+        z.object({
+          conditions: z.object({ ready: z.boolean().optional(), serving: z.boolean().optional() }).optional(),
+        }),
+      )
+      .nullish(),
   }),
   ({ metadata, endpoints }, kind) => ({
     ...toMeta(kind, metadata),
     service: metadata.labels?.['kubernetes.io/service-name'] ?? '',
-    ready: (endpoints ?? []).filter(({ conditions }) => conditions?.ready !== false).length,
+    /** `publishNotReadyAddresses` forces an endpoint's `ready`, but not its `serving`. */
+    ready: (endpoints ?? []).filter(({ conditions }) => conditions?.ready !== false && conditions?.serving !== false)
+      .length,
   }),
 );
 export type EndpointSlice = ReturnType<typeof endpointSlices.parse>;

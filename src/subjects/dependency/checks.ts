@@ -25,6 +25,7 @@ import type { OtherPolicies } from '../network-policy/gather.js';
 import { isOutOfOrder } from '../service/state.js';
 import { sharersOf, usersOfService } from '../service/users.js';
 import type { Check, CheckInput } from '../subject.js';
+import { missingMember } from './members.js';
 import { explainMissing } from './missing.js';
 export interface DependencyEvidence {
   caller: Caller;
@@ -123,6 +124,8 @@ export function callFault(context: CheckContext, call: Call, others: readonly Ot
   }
   const service = resolved(view, named);
   if (service.type === 'ExternalName') return brokenCallee(context, call, service, undefined);
+  const absent = missingMember(view, call, service, lead);
+  if (absent) return absent;
   const mapped = port === undefined ? undefined : servicePort(service, port);
   // A headless Service gives the pods' own addresses, so its ports play no part.
   if (port && !mapped && !isHeadless(service)) {

@@ -1,6 +1,6 @@
 import { distance } from 'fastest-levenshtein';
 import type { Pod } from '../../cluster/objects/pod.js';
-import type { Service } from '../../cluster/objects/service.js';
+import { isHeadless, type Service } from '../../cluster/objects/service.js';
 import type { Workload } from '../../cluster/objects/workload.js';
 import { hpasOf } from '../../cluster/ownership.js';
 import { describeSelector, holds, labelOf, matches } from '../../cluster/selector.js';
@@ -16,6 +16,7 @@ import { MINUTE } from '../../util/time.js';
 import type { CheckContext } from '../context.js';
 import { troubleOf } from '../hpa/keda.js';
 import { isStruggling } from '../node/common-factor.js';
+import { isCrashing } from '../pod/containers/runs.js';
 import type { Check } from '../subject.js';
 import { isServing, servesTraffic } from '../workload/serving.js';
 import { isIdle, stalledScaler } from './idle.js';
@@ -26,6 +27,17 @@ function isStarting(context: CheckContext, pods: readonly Pod[]): boolean {
   return (
     pods.length > 0 &&
     pods.every((pod) => (pod.deleted || context.isRecent(pod.created, 2 * MINUTE)) && !isStruggling(context, pod))
+  );
+}
+
+/** Its pods find each other through it before any is ready. */
+export function isForDiscovery(context: CheckContext, service: Service): boolean {
+  if (!isHeadless(service) || !service.publishNotReadyAddresses) return false;
+  const pods = selectedPods(context.view, service);
+  return (
+    pods.some(({ address }) => address) &&
+    pods.every(({ troubled }) => troubled.every((status) => !isCrashing(context, status))) &&
+    !describeUsers(service, usersOfService(context, service))
   );
 }
 
@@ -80,7 +92,7 @@ function hurting(users: Phrase): Phrase {
 
 export const noEndpoints: Check<ServiceEvidence> = ({ context, service }) => {
   const { view } = context;
-  if (!lacksEndpoints(context, service)) return undefined;
+  if (!lacksEndpoints(context, service) || isForDiscovery(context, service)) return undefined;
   const dependents = usersOfService(context, service);
   const users = describeUsers(service, dependents);
   const [pods, behind] = [selectedPods(view, service), workloadsBehind(view, service)];

@@ -20,7 +20,7 @@ import { isServing } from '../workload/serving.js';
 import { aliasStanding, danglingAlias } from './alias.js';
 import { balancerWarning, noAddress, wantsBalancer } from './balancer.js';
 import { readWarning } from './controller-warning.js';
-import { isMeantFor, lacksEndpoints, noEndpoints } from './endpoints.js';
+import { isForDiscovery, isMeantFor, lacksEndpoints, noEndpoints } from './endpoints.js';
 import { SERVICE_FINDINGS } from './findings.js';
 import { isIdle } from './idle.js';
 import { mixedTargets } from './mixed-ports.js';
@@ -89,6 +89,7 @@ function standing({ context, service, found }: CheckInput<ServiceEvidence>): Sta
       state: 'it has no selector, so something else chooses its endpoints',
       doubt: { what: 'those endpoints', why: 'I see none in its EndpointSlices' },
     };
+  if (isForDiscovery(context, service)) return { state: 'it lets its pods find each other before they are ready' };
   const why = lacksEndpoints(context, service)
     ? 'no route, spec or ConfigMap names it, but a program or a Secret may'
     : 'its pods are starting; ask again in a minute';
