@@ -165,7 +165,7 @@ const routeSchema = z.object({
     .prefault({}),
 });
 
-type Parent = ObjectRef & { section: string | undefined };
+export type Parent = ObjectRef & { section: string | undefined; port: number | undefined };
 
 export interface GatewayRoute extends Meta {
   parents: readonly Parent[];
@@ -181,7 +181,8 @@ function toRoute({ metadata, spec, status }: z.infer<typeof routeSchema>, kind: 
     namespace = home,
     name,
     sectionName,
-  }: z.infer<typeof referenceSchema>): Parent => ({ kind: parentKind, namespace, name, section: sectionName });
+    port,
+  }: z.infer<typeof referenceSchema>): Parent => ({ kind: parentKind, namespace, name, section: sectionName, port });
   const rules = spec.rules.flatMap(({ matches: conditions, backendRefs, filters }) => {
     const weighted = backendRefs.filter(({ weight }) => weight !== 0);
     const backends = weighted

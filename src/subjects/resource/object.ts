@@ -3,6 +3,7 @@ import {
   type Condition,
   type Meta,
   metadataSchema,
+  NONE,
   optionalText,
   timestampSchema,
   toCondition,
@@ -29,15 +30,31 @@ const conditionSchema = z.object({
 });
 const conditionList = z.array(conditionSchema).optional().catch(undefined);
 const nestedConditions = z
-  .array(z.object({ conditions: conditionList }))
+  .array(z.object({ name: anyText, conditions: conditionList }))
   .optional()
   .catch(undefined);
+
+const listenerSchema = z.object({
+  name: z.string(),
+  port: z.coerce.number().optional(),
+  protocol: optionalText,
+  hostname: optionalText,
+  allowedRoutes: z.object({ namespaces: z.object({ from: optionalText }).optional() }).optional(),
+});
+export type Listener = z.infer<typeof listenerSchema>;
 
 const schema = z.object({
   metadata: metadataSchema.extend({
     managedFields: editsSchema,
   }),
-  spec: z.object({ suspend: z.boolean().optional(), paused: z.boolean().optional() }).optional().catch(undefined),
+  spec: z
+    .object({
+      suspend: z.boolean().optional(),
+      paused: z.boolean().optional(),
+      listeners: z.array(listenerSchema).optional().catch(undefined),
+    })
+    .optional()
+    .catch(undefined),
   status: z
     .object({
       observedGeneration: z.coerce.number().optional().catch(undefined),
@@ -69,13 +86,15 @@ export interface Phase {
   since: number | undefined;
 }
 
-/** An object of any kind, reduced to what the usual status conventions say. Nothing else of its spec is kept. */
+/** An object of any kind, reduced to what the usual status conventions say, and a Gateway's listeners. Nothing else of its spec is kept. */
 export interface AnyResource extends Meta {
   generation: number | undefined;
   observedGeneration: number | undefined;
   changedAt: number | undefined;
   suspended: boolean;
-  conditions: readonly (Condition & { type: string })[];
+  /** `listener` is set on those of a Gateway's listener, and is empty where its name is not known. */
+  conditions: readonly (Condition & { type: string; listener?: string })[];
+  listeners: readonly Listener[];
   phases: readonly Phase[];
   /** What runs is not what its source declares. */
   outOfSync: boolean;
@@ -94,16 +113,21 @@ function build({ metadata, spec, status }: z.infer<typeof schema>, kind: string)
     ['sync', sync === 'Synced' || sync === 'OutOfSync' ? undefined : sync, '', undefined],
     ['last operation', operation?.phase, operation?.message, operation?.finishedAt ?? operation?.startedAt],
   ] as const;
-  const holders = [status, ...(status.parents ?? []), ...(status.listeners ?? [])];
+  const typed = (conditions: z.infer<typeof conditionList> = []): (Condition & { type: string })[] =>
+    conditions.map((raw) => ({ type: raw.type, ...toCondition(raw) }));
   return {
     ...toMeta(kind, metadata),
     generation: metadata.generation,
     observedGeneration: status.observedGeneration,
     changedAt: lastEdit(metadata.managedFields),
     suspended: Boolean(spec?.suspend ?? spec?.paused),
-    conditions: holders.flatMap(({ conditions = [] }) =>
-      conditions.map((raw) => ({ type: raw.type, ...toCondition(raw) })),
-    ),
+    conditions: [
+      ...[status, ...(status.parents ?? [])].flatMap(({ conditions }) => typed(conditions)),
+      ...(status.listeners ?? []).flatMap(({ name = '', conditions }) =>
+        typed(conditions).map((one) => ({ ...one, listener: name })),
+      ),
+    ],
+    listeners: spec?.listeners ?? NONE,
     phases: phases.flatMap(([field, value, message = '', since]) =>
       value ? [{ field, value, message, since: toTime(since) }] : [],
     ),

@@ -1,6 +1,5 @@
 import { closest } from 'fastest-levenshtein';
 import { isKind } from '../../cluster/kinds.js';
-import type { Meta } from '../../cluster/objects/meta.js';
 import type { ClusterEvent } from '../../cluster/objects/on-demand.js';
 import type { Backend, Ingress, Rule } from '../../cluster/objects/routes.js';
 import { describePorts, servicePort } from '../../cluster/objects/service.js';
@@ -18,6 +17,7 @@ import type { CheckContext } from '../context.js';
 import { describeWarning, isCurrent, WARNING_ADVICE } from '../service/controller-warning.js';
 import { isOutOfOrder } from '../service/state.js';
 import type { Check } from '../subject.js';
+import { gatewayFailure } from './listeners.js';
 
 export interface RouteEvidence {
   route: Route;
@@ -171,10 +171,14 @@ export const parents: Check<RouteEvidence> = ({ context, route }) => {
         text`is not accepted by ${kindRef(parent)} (${accepted.reason}): ${quotedClause(accepted.message)}`,
         "Make its hostnames, section and namespace fit one of that Gateway's listeners.",
       );
-    if (parent.kind !== 'Gateway' || accepted?.status === 'True')
-      return gateway && isFailing(gateway)
-        ? say(text`hangs on ${kindRef(parent)}, which is failing`, 'Fix that Gateway first.', [{ objects: [gateway] }])
-        : [];
+    if (parent.kind !== 'Gateway' || accepted?.status === 'True') {
+      const failure = isKind(gateway, 'Gateway') && gatewayFailure(gateway, route, parent);
+      if (!failure) return [];
+      const part = failure.listener ? `listener ${failure.listener} of ` : '';
+      return say(text`hangs on ${part}${kindRef(parent)}, which is failing`, 'Fix that Gateway first.', [
+        { objects: [parent] },
+      ]);
+    }
     if (!gateway)
       return context.knows('Gateway', parent.namespace)
         ? say(
@@ -190,13 +194,6 @@ export const parents: Check<RouteEvidence> = ({ context, route }) => {
     );
   });
 };
-
-function isFailing(gateway: Meta): boolean {
-  return (
-    isKind(gateway, 'Gateway') &&
-    gateway.conditions.some(({ type, status }) => type === 'Programmed' && status === 'False')
-  );
-}
 
 /** What its controller reports, where none of our own checks has found the reason. */
 export const unresolved: Check<RouteEvidence> = ({ route }) => {
