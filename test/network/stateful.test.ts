@@ -59,3 +59,32 @@ describe("an address of a StatefulSet's pod", () => {
     expect((await askCluster('why deploy/front', [db(), peers, seeds])).verdict).toBe('healthy');
   });
 });
+
+describe('a Service that selects no pod of a database', () => {
+  const [set, pod] = db();
+  const primary = [set, { ...pod, metadata: { ...pod.metadata, labels: { app: 'db', role: 'primary' } } }];
+  const replicas = service('shop/db-repl', { selector: { app: 'db', role: 'replica' } });
+  const pooler = service('shop/db-pool', { selector: { app: 'db', part: 'pooler' } });
+  const byHand = [
+    service('shop/db', { selector: undefined }),
+    { ...slice('db', true), endpoints: [{ addresses: [pod.status.podIP] }] },
+  ];
+
+  test.each([
+    ['no pod has its role', [replicas]],
+    ["another selects the pods' own labels", [pooler, service('shop/db', { selector: { role: 'primary' } })]],
+    ['another lists their addresses', [pooler, byHand]],
+  ])('is no problem where %s', async (_, objects) => {
+    expect((await askCluster('triage', [primary, objects])).verdict).toBe('healthy');
+  });
+
+  test('is a problem where nothing else reaches them', async () => {
+    expect((await askCluster('triage', [primary, pooler])).problems).toEqual(['service.selector']);
+  });
+
+  test('is a problem where the role is called, and its selector is left alone', async () => {
+    const { problems, text } = await askCluster('triage', [primary, replicas, caller('db-repl:80')]);
+    expect(problems[0]).toBe('service.selector');
+    expect(text).toMatch(/have role=primary[\s\S]*leave the selector/);
+  });
+});

@@ -73,6 +73,7 @@ export const endpointSlices = resource(
     endpoints: z
       .array(
         z.object({
+          addresses: z.array(z.string()).optional(),
           conditions: z.object({ ready: z.boolean().optional(), serving: z.boolean().optional() }).optional(),
         }),
       )
@@ -81,6 +82,11 @@ export const endpointSlices = resource(
   ({ metadata, endpoints }, kind) => ({
     ...toMeta(kind, metadata),
     service: metadata.labels?.['kubernetes.io/service-name'] ?? '',
+    /** Kept only where no selector tells which pods they are. */
+    addresses:
+      metadata.labels?.['endpointslice.kubernetes.io/managed-by'] === 'endpointslice-controller.k8s.io'
+        ? NONE
+        : (endpoints ?? []).flatMap(({ addresses = [] }) => addresses),
     /** `publishNotReadyAddresses` forces an endpoint's `ready`, but not its `serving`. */
     ready: (endpoints ?? []).filter(({ conditions }) => conditions?.ready !== false && conditions?.serving !== false)
       .length,

@@ -1,25 +1,24 @@
-import { distance } from 'fastest-levenshtein';
 import type { Pod } from '../../cluster/objects/pod.js';
 import { isHeadless, type Service } from '../../cluster/objects/service.js';
-import type { Workload } from '../../cluster/objects/workload.js';
 import { hpasOf } from '../../cluster/ownership.js';
-import { describeSelector, holds, labelOf, matches } from '../../cluster/selector.js';
+import { describeSelector } from '../../cluster/selector.js';
 import type { ClusterView } from '../../cluster/view.js';
 import { isClusterDns } from '../../network/dns.js';
-import { readyEndpoints, selectedPods, topWorkloads, workloadsBehind } from '../../network/endpoints.js';
+import { readyEndpoints, selectedPods, workloadsBehind } from '../../network/endpoints.js';
 import { type Finding, type FindingId, type FindingParts, finding } from '../../report/finding.js';
 import { kubectl } from '../../report/kubectl.js';
 import { kindRef, list, type Phrase, text } from '../../report/text.js';
 import { count } from '../../report/words.js';
-import { maxBy, present, sum } from '../../util/collections.js';
+import { present } from '../../util/collections.js';
 import { MINUTE } from '../../util/time.js';
 import type { CheckContext } from '../context.js';
 import { troubleOf } from '../hpa/keda.js';
 import { isStruggling } from '../node/common-factor.js';
 import { isCrashing } from '../pod/containers/runs.js';
 import type { Check } from '../subject.js';
-import { isServing, servesTraffic } from '../workload/serving.js';
+import { isServing } from '../workload/serving.js';
 import { isIdle, stalledScaler } from './idle.js';
+import { mismatchOf, nearestWorkload } from './nearest.js';
 import type { ServiceEvidence } from './subject.js';
 import { describeUsers, usersOfService } from './users.js';
 
@@ -52,37 +51,11 @@ export function lacksEndpoints(context: CheckContext, service: Service): boolean
   );
 }
 
-/** The workload whose labels come closest to a selector, and the first that differs. */
-function nearestWorkload(
-  view: ClusterView,
-  service: Service,
-): { workload: Workload; difference: string; isOrphan: boolean } | undefined {
-  const selector = service.selector ?? [];
-  const likeness = ({ name, template: { labels } }: Workload): number => {
-    const each = selector.map(({ key, values: [value = ''] }) => {
-      const own = labelOf(labels, key);
-      const isNear =
-        (own !== undefined && (distance(own, value) <= 2 || value.startsWith(own))) ||
-        Object.values(labels).includes(value);
-      return own === value ? 2 : isNear ? 1 : 0;
-    });
-    return sum(each, (one) => one) + (name === service.name ? 3 : 0);
-  };
-  const workload = maxBy(topWorkloads(view, service.namespace).filter(servesTraffic), likeness);
-  if (!workload || likeness(workload) < selector.length) return undefined;
-  const { labels } = workload.template;
-  const differences = selector
-    .filter((one) => !holds(one, labels))
-    .map(({ key }) => (labelOf(labels, key) === undefined ? `no label ${key}` : `${key}=${labels[key]}`));
-  const isOrphan = !view.all('Service', service.namespace).some((other) => matches(other.selector, labels));
-  return { workload, difference: list(differences), isOrphan };
-}
-
 export function isMeantFor(view: ClusterView, service: Service, workload: string): boolean {
   return (
     service.selector !== undefined &&
     readyEndpoints(view, service) === 0 &&
-    nearestWorkload(view, service)?.workload.name === workload
+    nearestWorkload(view, service)?.name === workload
   );
 }
 
@@ -150,12 +123,21 @@ export const noEndpoints: Check<ServiceEvidence> = ({ context, service }) => {
       causedBy: [{ objects: dependents.extensions.map(({ object }) => object), ids: ['webhook.deadlock'] }],
     });
   }
-  const near = nearestWorkload(view, service);
-  // A workload that no Service selects was meant to be behind this one, whether or not its callers can be seen.
+  const workload = nearestWorkload(view, service);
+  const near = workload && { workload, ...mismatchOf(view, service, workload) };
+  if (near?.isRole)
+    return say('service.selector', Boolean(users), {
+      title: text`${kindRef(service)} has no endpoint: no pod has the role that it selects (${describeSelector(service.selector)}). The pods of ${kindRef(near.workload)} have ${near.difference}.`,
+      advice: users
+        ? 'That label is set at run time, so leave the selector. Find out from their operator why no pod has that role.'
+        : '',
+    });
+  // A workload that no Service reaches was meant to be behind this one, whether or not its callers can be seen.
   return say('service.selector', Boolean(users || near?.isOrphan), {
     title: text`${kindRef(service)} has no endpoint: its selector (${describeSelector(service.selector)}) matches no pod${near ? text`, and the pods of ${kindRef(near.workload)} have ${near.difference}` : ''}.`,
-    advice: near
-      ? text`Make the selector match those pods: ${kubectl('edit', service)}`
-      : 'Start the workload that it is meant for, or correct the selector.',
+    advice:
+      near && (users || near.isOrphan)
+        ? text`Make the selector match those pods: ${kubectl('edit', service)}`
+        : 'Start the workload that it is meant for, or correct the selector.',
   });
 };
