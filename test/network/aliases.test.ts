@@ -24,6 +24,7 @@ describe.each([
 
 test.each([
   ['an outside host', [alias('api.data.svc.example.com')], {}],
+  ['a Service without its port', [TO_API, served('data/api', { ports: [{ port: 81, targetPort: 8080 }] })], {}],
   ['itself', [alias('web.shop.svc')], {}],
   ['a namespace that the dump lacks', [TO_API], { complete: false }],
   ['a hidden namespace', [TO_API, served('data/api')], { visible: ['shop'] }],

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { ingress, service } from '../../lab/network-objects.js';
-import { object } from '../../lab/objects.js';
+import { object, ownedBy } from '../../lab/objects.js';
 import { ingresses } from '../../src/cluster/objects/routes.js';
 import { unwrap } from '../../src/slack/incoming.js';
 import { askCluster, served } from '../support/traffic.js';
@@ -65,6 +65,21 @@ describe('a workload that KEDA has at 0', () => {
     const { verdict, findings, text, fixes } = await askCluster('why shop.example.com', objects);
     expect([verdict, (findings[0].culprit ?? findings[0].object).kind, fixes]).toEqual(['problem', 'ScaledObject', []]);
     expect(text).toContain(`will not be woken, since ScaledObject shop/s ${why}`);
+  });
+
+  test('is unknown where its ScaledObject is not seen', async () => {
+    const hpa = object('autoscaling/v2', 'HorizontalPodAutoscaler', 'shop/keda-hpa-s', {
+      metadata: { ownerReferences: ownedBy('ScaledObject', 's', 'keda.sh/v1alpha1') },
+      spec: { scaleTargetRef: { kind: 'Deployment', name: 'web' }, maxReplicas: 3 },
+    });
+    const { verdict, summary } = await askCluster('why shop.example.com', [
+      stopped('shop/web'),
+      service('shop/web'),
+      site(),
+      hpa,
+    ]);
+    expect(verdict).toBe('unknown');
+    expect(summary).toContain('whether ScaledObject shop/s can wake it');
   });
 
   test('is healthy where it can be woken', async () => {

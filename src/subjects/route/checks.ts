@@ -2,7 +2,7 @@ import { closest } from 'fastest-levenshtein';
 import { isKind } from '../../cluster/kinds.js';
 import type { ClusterEvent } from '../../cluster/objects/on-demand.js';
 import type { Backend, Ingress, Rule } from '../../cluster/objects/routes.js';
-import { describePorts, servicePort } from '../../cluster/objects/service.js';
+import { describePorts, isHeadless, servicePort } from '../../cluster/objects/service.js';
 import type { ClusterView } from '../../cluster/view.js';
 import { resolved } from '../../network/aliases.js';
 import { allRules, describeRule, isAnsweredByProxy, type Route, type RouteRule } from '../../network/routes.js';
@@ -75,11 +75,16 @@ export function backendFault(
   }
   const end = resolved(view, service);
   const mapped = port === undefined ? undefined : servicePort(end, port);
-  // Controllers differ in which port they dial through an ExternalName.
   if (port !== undefined && !mapped && service.type !== 'ExternalName')
     return say('route.missing-port', `which has no port ${port}, only ${describePorts(service)}`, {
       advice: "Use one of the Service's own ports, not its pods'.",
     });
+  // Controllers differ in which port they dial through an ExternalName.
+  if (end !== service && end.type !== 'ExternalName' && !isHeadless(end) && port !== undefined && !mapped) {
+    const own = servicePort(service, port);
+    if (!own || !servicePort(end, own.targetPort))
+      context.skip(text`which port of ${kindRef(end)} serves ${hostsOf(route, rules)}`, `it has no port ${port}`);
+  }
   if (!isOutOfOrder(context, end, mapped)) return undefined;
   return say('route.no-endpoint', 'where nothing answers', {
     advice: 'Fix that Service first.',

@@ -6,10 +6,11 @@ import { autoscalersOf, hpasOf } from '../../cluster/ownership.js';
 import type { ClusterView } from '../../cluster/view.js';
 import { workloadsBehind } from '../../network/endpoints.js';
 import { kubectl } from '../../report/kubectl.js';
-import { type Phrase, text } from '../../report/text.js';
+import type { Unchecked } from '../../report/report.js';
+import { kindRef, type Phrase, text } from '../../report/text.js';
 import { present } from '../../util/collections.js';
 import { fixTrigger, liftPause } from '../hpa/keda.js';
-import { toScaler } from '../hpa/scaler.js';
+import { scalerOf, toScaler } from '../hpa/scaler.js';
 
 interface Stall {
   scaler: ScaledObject;
@@ -46,5 +47,17 @@ export function isIdle(view: ClusterView, service: Service): boolean {
   return (
     isKnative ||
     (behind.length > 0 && behind.every((workload) => workload.wanted === 0 && isHeldAtZero(view, workload)))
+  );
+}
+
+/** An HPA shows that KEDA is in charge, but only the ScaledObject shows whether it works. */
+export function wakingDoubt(view: ClusterView, service: Service): Unchecked<Phrase> | undefined {
+  const hpas = workloadsBehind(view, service).flatMap((workload) => hpasOf(view, workload));
+  const unseen = present(hpas.map((hpa) => scalerOf(view, hpa))).find(({ object }) => !object);
+  return (
+    unseen && {
+      what: text`whether ${kindRef(unseen.ref)} can wake it`,
+      why: view.whyUnseen('ScaledObject', service.namespace) ?? 'it was not found',
+    }
   );
 }

@@ -22,7 +22,7 @@ import { balancerWarning, noAddress, wantsBalancer } from './balancer.js';
 import { readWarning } from './controller-warning.js';
 import { isForDiscovery, isMeantFor, lacksEndpoints, noEndpoints } from './endpoints.js';
 import { SERVICE_FINDINGS } from './findings.js';
-import { isIdle } from './idle.js';
+import { isIdle, wakingDoubt } from './idle.js';
 import { mixedTargets } from './mixed-ports.js';
 import { blockedCallers, closedToOutside } from './policies.js';
 import { wrongTargets } from './ports.js';
@@ -83,7 +83,7 @@ function standing({ context, service, found }: CheckInput<ServiceEvidence>): Sta
       doubt: { what: 'whether its pods serve every port', why: 'they do not declare them all' },
     };
   if (service.selector && isIdle(view, service))
-    return { state: 'its workload is idle at 0, and is woken when work arrives' };
+    return { state: 'its workload is idle at 0, and is woken when work arrives', doubt: wakingDoubt(view, service) };
   if (!service.selector)
     return {
       state: 'it has no selector, so something else chooses its endpoints',
