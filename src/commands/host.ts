@@ -1,15 +1,25 @@
-import { servicePort } from '../cluster/objects/service.js';
-import { readyEndpoints } from '../network/endpoints.js';
-import { allRules, describeRule, ROUTE_KINDS, type RouteRule, rulesForHost, rulesForPath } from '../network/routes.js';
+import { aliasTarget, resolved } from '../network/aliases.js';
+import {
+  allRules,
+  describeRule,
+  isAnsweredByProxy,
+  ROUTE_KINDS,
+  type RouteRule,
+  rulesForHost,
+  rulesForPath,
+} from '../network/routes.js';
 import type { Draft } from '../report/draft.js';
 import { finding } from '../report/finding.js';
 import { type Choice, NoAnswer } from '../report/no-answer.js';
-import { isSame, keyOf, type ObjectRef } from '../report/ref.js';
+import { isSame } from '../report/ref.js';
 import { isProblem } from '../report/report.js';
-import { distinct, kindRef, list, type Phrase, quoted, revealing, text } from '../report/text.js';
+import { distinct, kindRef, list, quoted, text } from '../report/text.js';
+import { addressDoubt, backendDoubt } from '../subjects/route/doubts.js';
+import { entranceFaults } from '../subjects/route/entrance.js';
 import { OUTSIDE } from '../subjects/route/subject.js';
 import { present, unique } from '../util/collections.js';
 import type { CommandContext } from './context.js';
+import { pathTable } from './host-table.js';
 import { nearest } from './lookup.js';
 import { nounsOf, wordStanding } from './why.js';
 
@@ -39,23 +49,6 @@ export function noRoute(command: CommandContext, host: string): NoAnswer {
   );
 }
 
-function hops({ view }: CommandContext, used: RouteRule, broken: ReadonlySet<string>): Phrase[][] {
-  const mark = (object: ObjectRef): Phrase => text`${broken.has(keyOf(object)) ? '✗' : '✓'} ${kindRef(object)}`;
-  const start = [describeRule(used), mark(used.route)];
-  if (used.rule.backends.length === 0) return [[...start, 'no Service', '-']];
-  return used.rule.backends.map(({ service: wanted, port }) => {
-    const service = view.get('Service', wanted.name, wanted.namespace);
-    if (!service) return [...start, text`✗ ${kindRef(wanted)}`, '-'];
-    const ready = readyEndpoints(view, service);
-    const target = port === undefined ? undefined : servicePort(service, port)?.targetPort;
-    const end =
-      ready === undefined
-        ? 'not seen'
-        : `${ready > 0 ? '✓' : '✗'} ${ready} ready${target ? `, on port ${target}` : ''}`;
-    return [...start, text`${mark(service)}${revealing(service, port ? `:${port}` : '')}`, revealing(service, end)];
-  });
-}
-
 /** Walks from a hostname to its pods. */
 export async function whyHost(command: CommandContext, host: string): Promise<Draft> {
   const { view, context, request } = command;
@@ -66,7 +59,8 @@ export async function whyHost(command: CommandContext, host: string): Promise<Dr
   const fallback = rulesInScope(command).filter(({ route, rule }) => route === first.route && rule.path === '');
   const rules = path ? rulesForPath([...forHost, ...fallback], path) : forHost;
   const wanted = rules.flatMap(({ rule }) => rule.backends.map(({ service }) => service));
-  const services = unique(present(wanted.map((service) => view.find(service))));
+  const named = present(wanted.map((service) => view.get('Service', service.name, service.namespace)));
+  const services = unique(named.flatMap((service) => [service, resolved(view, service)]));
   const routes = unique(rules.map(({ route }) => route));
   const family = unique(services.flatMap((service) => command.family(service)));
   command.noteNeeds([...routes, ...family]);
@@ -79,33 +73,31 @@ export async function whyHost(command: CommandContext, host: string): Promise<Dr
     advice: 'Add a rule for that path, or correct the URL.',
   });
   const findings = await command.withCauses([
+    ...routes.flatMap((route) => entranceFaults(context, route)),
     ...(rules.length > 0 ? ofRoutes : [unmatched]),
     ...(await command.check(await command.suspects(family))),
   ]);
-  for (const service of services.filter((one) => command.scope.mayName(one)))
-    wordStanding(command, service, await command.check([service]));
+  for (const service of services.filter((one) => command.scope.mayName(one))) {
+    if (service.type !== 'ExternalName') wordStanding(command, service, await command.check([service]));
+    else if (resolved(view, service).type === 'ExternalName' && !findings.some(isProblem))
+      context.skip(
+        text`what ${kindRef(service)} points to`,
+        aliasTarget(service) ? 'I see no pods behind that name' : 'it is a name for a host outside the cluster',
+      );
+  }
   if (services.some((service) => !command.scope.mayName(service)))
     context.skip('a Service on the way', 'it is in a namespace that you may not see');
+  if (!findings.some(isProblem)) for (const { what, why } of present(routes.map(addressDoubt))) context.skip(what, why);
+  for (const { what, why } of present(rules.map(backendDoubt))) context.skip(what, why);
+  if (rules.length > 0 && rules.every(({ rule }) => isAnsweredByProxy(rule)))
+    context.skip('what the proxy answers', 'it sends a redirect or a fixed response, so no pod is on the way');
   context.skipAside(OUTSIDE.what, OUTSIDE.why);
-  const problems = findings.filter((found) => isProblem(found) && found.id !== 'route.no-endpoint');
-  const broken = new Set(problems.flatMap(({ affected }) => affected.map(keyOf)));
   const name = text`${host}${quoted(path && path !== '/' ? path : '', 200)}`;
   return {
     findings,
     checked: nounsOf([...routes, ...family]),
     healthy: text`Nothing is wrong on the way from ${name} to its pods.`,
     unsure: text`I found no break on the way from ${name} to its pods, but cannot confirm that it works.`,
-    tables:
-      rules.length > 0
-        ? [
-            {
-              title: 'The path',
-              rows: [
-                ['REQUEST', 'ROUTE', 'SERVICE', 'ENDPOINTS'],
-                ...rules.flatMap((used) => hops(command, used, broken)),
-              ],
-            },
-          ]
-        : [],
+    tables: rules.length > 0 ? [pathTable(view, rules, findings)] : [],
   };
 }

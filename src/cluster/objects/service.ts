@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { list } from '../../report/text.js';
-import { unique } from '../../util/collections.js';
+import { present, unique } from '../../util/collections.js';
 import { namespaced, resource } from '../resource.js';
 import { equalities, labelsSchema } from '../selector.js';
-import { countOrPercent, namespacedMetadataSchema, optionalText, toMeta } from './meta.js';
+import { countOrPercent, NONE, namespacedMetadataSchema, optionalText, toMeta } from './meta.js';
 
 export const services = resource(
   namespaced('v1', 'Service'),
@@ -13,6 +13,7 @@ export const services = resource(
       .object({
         type: z.string().default('ClusterIP'),
         clusterIP: optionalText,
+        externalName: optionalText,
         selector: labelsSchema.optional(),
         ports: z
           .array(
@@ -41,27 +42,54 @@ export const services = resource(
         ? equalities(spec.selector)
         : undefined,
     ports: spec.ports.map((port) => ({ ...port, targetPort: port.targetPort || port.port })),
-    hasAddress: status.loadBalancer.ingress.length > 0,
+    ...published(status),
   }),
 );
 export type Service = ReturnType<typeof services.parse>;
 export type ServicePort = Service['ports'][number];
 
-/** Only whether there is an address is kept. */
-export function loadBalancerStatus(): z.ZodType<{ loadBalancer: { ingress: object[] } }> {
-  return z.object({ loadBalancer: z.object({ ingress: z.array(z.object({})).default([]) }).prefault({}) }).prefault({});
+interface LoadBalancerStatus {
+  loadBalancer: { ingress: { ip?: string; hostname?: string }[] };
+}
+
+export function loadBalancerStatus(): z.ZodType<LoadBalancerStatus> {
+  const ingress = z.array(z.object({ ip: optionalText, hostname: optionalText })).default([]);
+  return z.object({ loadBalancer: z.object({ ingress }).prefault({}) }).prefault({});
+}
+
+/** An older snapshot says only that there is an address. */
+export function published({ loadBalancer: { ingress } }: LoadBalancerStatus): {
+  hasAddress: boolean;
+  addresses: readonly string[];
+} {
+  const addresses = present(ingress.flatMap(({ ip, hostname }) => [ip, hostname]));
+  return { hasAddress: ingress.length > 0, addresses: addresses.length > 0 ? addresses : NONE };
 }
 
 export const endpointSlices = resource(
   namespaced('discovery.k8s.io/v1', 'EndpointSlice'),
   z.object({
     metadata: namespacedMetadataSchema,
-    endpoints: z.array(z.object({ conditions: z.object({ ready: z.boolean().optional() }).optional() })).nullish(),
+    endpoints: z
+      .array(
+        z.object({
+          addresses: z.array(z.string()).optional(),
+          conditions: z.object({ ready: z.boolean().optional(), serving: z.boolean().optional() }).optional(),
+        }),
+      )
+      .nullish(),
   }),
   ({ metadata, endpoints }, kind) => ({
     ...toMeta(kind, metadata),
     service: metadata.labels?.['kubernetes.io/service-name'] ?? '',
-    ready: (endpoints ?? []).filter(({ conditions }) => conditions?.ready !== false).length,
+    /** Kept only where no selector tells which pods they are. */
+    addresses:
+      metadata.labels?.['endpointslice.kubernetes.io/managed-by'] === 'endpointslice-controller.k8s.io'
+        ? NONE
+        : (endpoints ?? []).flatMap(({ addresses = [] }) => addresses),
+    /** `publishNotReadyAddresses` forces an endpoint's `ready`, but not its `serving`. */
+    ready: (endpoints ?? []).filter(({ conditions }) => conditions?.ready !== false && conditions?.serving !== false)
+      .length,
   }),
 );
 export type EndpointSlice = ReturnType<typeof endpointSlices.parse>;

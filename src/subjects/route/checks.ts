@@ -1,10 +1,11 @@
 import { closest } from 'fastest-levenshtein';
 import { isKind } from '../../cluster/kinds.js';
-import type { Meta } from '../../cluster/objects/meta.js';
+import type { ClusterEvent } from '../../cluster/objects/on-demand.js';
 import type { Backend, Ingress, Rule } from '../../cluster/objects/routes.js';
-import { describePorts, servicePort } from '../../cluster/objects/service.js';
+import { describePorts, isHeadless, servicePort } from '../../cluster/objects/service.js';
 import type { ClusterView } from '../../cluster/view.js';
-import { allRules, describeRule, type Route, type RouteRule } from '../../network/routes.js';
+import { resolved } from '../../network/aliases.js';
+import { allRules, describeRule, isAnsweredByProxy, type Route, type RouteRule } from '../../network/routes.js';
 import { type Finding, type FindingId, type FindingParts, finding, type PossibleCause } from '../../report/finding.js';
 import { kubectl } from '../../report/kubectl.js';
 import { isSame, keyOf, type ObjectRef } from '../../report/ref.js';
@@ -13,17 +14,21 @@ import { count } from '../../report/words.js';
 import { groupBy, present, unique } from '../../util/collections.js';
 import { MINUTE } from '../../util/time.js';
 import type { CheckContext } from '../context.js';
+import { describeWarning, isCurrent, WARNING_ADVICE } from '../service/controller-warning.js';
 import { isOutOfOrder } from '../service/state.js';
 import type { Check } from '../subject.js';
+import { gatewayFailure } from './listeners.js';
 
 export interface RouteEvidence {
   route: Route;
+  /** From an Ingress's controller. */
+  warning: ClusterEvent | undefined;
 }
 
 const SETTLING_TIME = 2 * MINUTE;
 const LEGACY_CLASS = 'kubernetes.io/ingress.class';
 
-function hostsOf(route: Route, rules: readonly Rule[] = route.rules): Phrase {
+export function hostsOf(route: Route, rules: readonly Rule[] = route.rules): Phrase {
   return list(distinct(rules.map((one) => describeRule({ route, rule: one }))), 3);
 }
 
@@ -68,16 +73,22 @@ export function backendFault(
       advice: `Create it, or correct the name${nearest && `; the nearest is ${nearest}`}.`,
     });
   }
-  if (service.type === 'ExternalName') return undefined;
-  const mapped = port === undefined ? undefined : servicePort(service, port);
-  if (port !== undefined && !mapped)
+  const end = resolved(view, service);
+  const mapped = port === undefined ? undefined : servicePort(end, port);
+  if (port !== undefined && !mapped && service.type !== 'ExternalName')
     return say('route.missing-port', `which has no port ${port}, only ${describePorts(service)}`, {
       advice: "Use one of the Service's own ports, not its pods'.",
     });
-  if (!isOutOfOrder(context, service, mapped)) return undefined;
+  // Controllers differ in which port they dial through an ExternalName.
+  if (end !== service && end.type !== 'ExternalName' && !isHeadless(end) && port !== undefined && !mapped) {
+    const own = servicePort(service, port);
+    if (!own || !servicePort(end, own.targetPort))
+      context.skip(text`which port of ${kindRef(end)} serves ${hostsOf(route, rules)}`, `it has no port ${port}`);
+  }
+  if (!isOutOfOrder(context, end, mapped)) return undefined;
   return say('route.no-endpoint', 'where nothing answers', {
     advice: 'Fix that Service first.',
-    causedBy: [{ objects: [service] }],
+    causedBy: [{ objects: [end] }],
   });
 }
 
@@ -109,12 +120,13 @@ function unserved({ view }: CheckContext, ingress: Ingress): Finding | undefined
   });
 }
 
-export const ingressClass: Check<RouteEvidence> = ({ context, route }) => {
+export const ingressClass: Check<RouteEvidence> = ({ context, route, warning }) => {
   // An address shows that some controller has taken it, whatever its class.
   if (!('className' in route) || route.hasAddress || context.isRecent(route.created, SETTLING_TIME)) return undefined;
   const classes = context.view.all('IngressClass');
   const wanted = classOf(route);
-  if (classes.some(({ name, isDefault }) => (wanted ? name === wanted : isDefault))) return unserved(context, route);
+  if (classes.some(({ name, isDefault }) => (wanted ? name === wanted : isDefault)))
+    return isCurrent(context, warning) ? undefined : unserved(context, route);
   // Some controllers take the annotation without any IngressClass.
   if ((!route.className && wanted && classes.length === 0) || !context.knows('IngressClass')) return undefined;
   const why = wanted ? `its class ${wanted} does not exist` : 'it names no class, and there is no default class';
@@ -129,6 +141,17 @@ export const ingressClass: Check<RouteEvidence> = ({ context, route }) => {
           )}.`
         : 'Install an ingress controller.',
     cause: [wanted],
+  });
+};
+
+export const controllerWarning: Check<RouteEvidence> = ({ context, route, warning, found }) => {
+  if (!('className' in route) || !isCurrent(context, warning)) return undefined;
+  const words = warning.message.split(/[^\w-]+/);
+  const explaining = found.filter(({ culprit }) => culprit && words.includes(culprit.name));
+  return finding('route.controller-warning', 'warning', route, {
+    title: text`${kindRef(route)} (${hostsOf(route)}) ${route.hasAddress ? 'may not be served as written' : 'has no address'}: ${describeWarning(context, warning)}.`,
+    advice: WARNING_ADVICE,
+    causedBy: [{ objects: [route], ids: explaining.map(({ id }) => id) }],
   });
 };
 
@@ -153,10 +176,14 @@ export const parents: Check<RouteEvidence> = ({ context, route }) => {
         text`is not accepted by ${kindRef(parent)} (${accepted.reason}): ${quotedClause(accepted.message)}`,
         "Make its hostnames, section and namespace fit one of that Gateway's listeners.",
       );
-    if (parent.kind !== 'Gateway' || accepted?.status === 'True')
-      return gateway && isFailing(gateway)
-        ? say(text`hangs on ${kindRef(parent)}, which is failing`, 'Fix that Gateway first.', [{ objects: [gateway] }])
-        : [];
+    if (parent.kind !== 'Gateway' || accepted?.status === 'True') {
+      const failure = isKind(gateway, 'Gateway') && gatewayFailure(gateway, route, parent);
+      if (!failure) return [];
+      const part = failure.listener ? `listener ${failure.listener} of ` : '';
+      return say(text`hangs on ${part}${kindRef(parent)}, which is failing`, 'Fix that Gateway first.', [
+        { objects: [parent] },
+      ]);
+    }
     if (!gateway)
       return context.knows('Gateway', parent.namespace)
         ? say(
@@ -172,13 +199,6 @@ export const parents: Check<RouteEvidence> = ({ context, route }) => {
     );
   });
 };
-
-function isFailing(gateway: Meta): boolean {
-  return (
-    isKind(gateway, 'Gateway') &&
-    gateway.conditions.some(({ type, status }) => type === 'Programmed' && status === 'False')
-  );
-}
 
 /** What its controller reports, where none of our own checks has found the reason. */
 export const unresolved: Check<RouteEvidence> = ({ route }) => {
@@ -198,8 +218,10 @@ export const unresolved: Check<RouteEvidence> = ({ route }) => {
   );
 };
 
-/** Equal for rules that compete for the same requests. A canary shares them on purpose. */
-function claimOf({ route, rule: { host, path, match, isNarrowed } }: RouteRule): string | undefined {
+/** Equal for rules that compete for the same requests. A canary shares them on purpose, as does an Ingress's redirect to HTTPS. */
+function claimOf({ route, rule }: RouteRule): string | undefined {
+  const { host, path, match, isNarrowed } = rule;
+  if ('className' in route && isAnsweredByProxy(rule)) return undefined;
   if (!host || isNarrowed || route.annotations['nginx.ingress.kubernetes.io/canary'] === 'true') return undefined;
   const entrance =
     'parents' in route ? route.parents.map((parent) => `${keyOf(parent)}#${parent.section}`).sort() : classOf(route);

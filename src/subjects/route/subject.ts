@@ -5,9 +5,30 @@ import { count } from '../../report/words.js';
 import { present } from '../../util/collections.js';
 import { type AnyResource, addOnResource } from '../resource/object.js';
 import { conventionalSubject } from '../resource/subject.js';
-import { hasNoProblem, type Subject, when } from '../subject.js';
-import { backends, conflicts, ingressClass, parents, type RouteEvidence, unresolved } from './checks.js';
+import { readWarning } from '../service/controller-warning.js';
+import { type CheckInput, hasNoProblem, type Standing, type Subject, when } from '../subject.js';
+import {
+  backends,
+  conflicts,
+  controllerWarning,
+  ingressClass,
+  parents,
+  type RouteEvidence,
+  unresolved,
+} from './checks.js';
+import { addressDoubt, backendDoubt } from './doubts.js';
+import { deadEntrances } from './entrance.js';
 import { ROUTE_FINDINGS } from './findings.js';
+
+function standing({ route }: CheckInput<RouteEvidence>): Standing {
+  const { rules } = route;
+  const followed = rules.filter(({ backends: all, isUnfollowed }) => all.length > 0 && !isUnfollowed).length;
+  return {
+    state: `${followed === rules.length ? 'each' : followed} of its ${count(rules.length, 'rule')} ${followed === rules.length || followed === 1 ? 'leads' : 'lead'} to a working Service`,
+    doubt: addressDoubt(route) ?? rules.map((rule) => backendDoubt({ route, rule })).find(Boolean),
+    unseen: [OUTSIDE],
+  };
+}
 
 function routeSubject<Kind extends Route>(
   resource: Resource<Kind>,
@@ -20,14 +41,16 @@ function routeSubject<Kind extends Route>(
     needs: ['Service'],
     findings: ROUTE_FINDINGS,
     suspect: () => true,
-    gather: (route) => ({ route }),
-    checks: [ingressClass, parents, backends, when(hasNoProblem, unresolved), conflicts],
-    related: ({ rules }, { view }) =>
-      present(rules.flatMap(({ backends: all }) => all.map(({ service }) => view.find(service)))),
-    standing: ({ route }) => ({
-      state: `each of its ${count(route.rules.length, 'rule')} leads to a working Service`,
-      unseen: [OUTSIDE],
+    gather: async (route, reader) => ({
+      route,
+      warning: 'className' in route ? await readWarning(route, reader) : undefined,
     }),
+    checks: [ingressClass, parents, backends, controllerWarning, when(hasNoProblem, unresolved), conflicts],
+    related: (route, context) => [
+      ...present(route.rules.flatMap(({ backends: all }) => all.map(({ service }) => context.view.find(service)))),
+      ...deadEntrances(context, route),
+    ],
+    standing,
   };
 }
 

@@ -1,57 +1,40 @@
-import { type ClusterEvent, latest } from '../../cluster/objects/on-demand.js';
+import type { ClusterEvent } from '../../cluster/objects/on-demand.js';
 import { hasEnded } from '../../cluster/objects/pod.js';
 import { type Service, services } from '../../cluster/objects/service.js';
 import type { Workload } from '../../cluster/objects/workload.js';
 import { byWorkload, podsOf } from '../../cluster/ownership.js';
 import { matches } from '../../cluster/selector.js';
 import type { ClusterView } from '../../cluster/view.js';
+import { aliasTarget, resolved } from '../../network/aliases.js';
 import { readyEndpoints, selectedPods } from '../../network/endpoints.js';
 import { policiesOf } from '../../network/policy.js';
-import { finding, pendingFinding } from '../../report/finding.js';
-import { kindRef, list, quoted, ref, text } from '../../report/text.js';
-import { count, duration } from '../../report/words.js';
+import { finding } from '../../report/finding.js';
+import { kindRef, list, ref, text } from '../../report/text.js';
+import { count } from '../../report/words.js';
 import { present, unique } from '../../util/collections.js';
 import { MINUTE } from '../../util/time.js';
 import { type OtherPolicies, readOtherPolicies } from '../network-policy/gather.js';
 import { stuckDeleting } from '../resource/deletion.js';
 import type { Check, CheckInput, Standing, Subject } from '../subject.js';
 import { isServing } from '../workload/serving.js';
-import { isIdle, isMeantFor, lacksEndpoints, noEndpoints } from './endpoints.js';
+import { aliasStanding, danglingAlias } from './alias.js';
+import { balancerWarning, noAddress, wantsBalancer } from './balancer.js';
+import { readWarning } from './controller-warning.js';
+import { isForDiscovery, isMeantFor, lacksEndpoints, noEndpoints } from './endpoints.js';
 import { SERVICE_FINDINGS } from './findings.js';
+import { isIdle, wakingDoubt } from './idle.js';
+import { mixedTargets } from './mixed-ports.js';
 import { blockedCallers, closedToOutside } from './policies.js';
 import { wrongTargets } from './ports.js';
 import { usersOfService } from './users.js';
 export interface ServiceEvidence {
   service: Service;
-  /** Read only for a load balancer without an address. */
-  events: readonly ClusterEvent[];
+  /** From its load balancer's controller. */
+  warning: ClusterEvent | undefined;
   others: readonly OtherPolicies[];
 }
 
 const NOT_BALANCED = 'node.kubernetes.io/exclude-from-external-load-balancers';
-
-function awaitsAddress({ type, hasAddress, deleted }: Service): boolean {
-  return type === 'LoadBalancer' && !hasAddress && !deleted;
-}
-
-const noAddress: Check<ServiceEvidence> = ({ context, service, events }) => {
-  if (!awaitsAddress(service)) return undefined;
-  const failure = latest(events, ({ isWarning }) => isWarning);
-  const owner = service.loadBalancerClass
-    ? `the controller for ${service.loadBalancerClass}`
-    : 'a load balancer controller';
-  return pendingFinding(
-    'service.no-address',
-    (failure !== undefined || !context.isRecent(service.created, 5 * MINUTE)) && 'warning',
-    service,
-    {
-      title: text`${kindRef(service)} has no load balancer address after ${duration(context.since(service.created))}: ${failure ? text`its controller says "${quoted(failure.message, 300)}"` : 'no controller reports an error'}.`,
-      advice: failure
-        ? 'Remove what that message names; the controller tries again by itself.'
-        : `Check that ${owner} runs. A cluster without one needs type NodePort or an Ingress.`,
-    },
-  );
-};
 
 const noLocalPod: Check<ServiceEvidence> = ({ context, service }) => {
   const { view } = context;
@@ -92,11 +75,7 @@ function standing({ context, service, found }: CheckInput<ServiceEvidence>): Sta
   const { view } = context;
   const ready = readyEndpoints(view, service);
   const doubtful = found.some(({ id }) => id === 'service.target-port');
-  if (service.type === 'ExternalName')
-    return {
-      state: 'it is only a name for an outside host',
-      unseen: [{ what: 'that host', why: 'it is outside the cluster' }],
-    };
+  if (service.type === 'ExternalName') return aliasStanding(view, service);
   if (ready && !doubtful) return { state: `it has ${count(ready, 'ready endpoint')}` };
   if (ready)
     return {
@@ -104,12 +83,13 @@ function standing({ context, service, found }: CheckInput<ServiceEvidence>): Sta
       doubt: { what: 'whether its pods serve every port', why: 'they do not declare them all' },
     };
   if (service.selector && isIdle(view, service))
-    return { state: 'its workload is idle at 0, and is woken when work arrives' };
+    return { state: 'its workload is idle at 0, and is woken when work arrives', doubt: wakingDoubt(view, service) };
   if (!service.selector)
     return {
       state: 'it has no selector, so something else chooses its endpoints',
       doubt: { what: 'those endpoints', why: 'I see none in its EndpointSlices' },
     };
+  if (isForDiscovery(context, service)) return { state: 'it lets its pods find each other before they are ready' };
   const why = lacksEndpoints(context, service)
     ? 'no route, spec or ConfigMap names it, but a program or a Secret may'
     : 'its pods are starting; ask again in a minute';
@@ -133,22 +113,25 @@ export const serviceSubject: Subject<Service, ServiceEvidence> = {
   needs: ['Pod'],
 
   findings: SERVICE_FINDINGS,
-  suspect: ({ type, deleted }) => type !== 'ExternalName' || deleted !== undefined,
+  suspect: (service) => service.type !== 'ExternalName' || Boolean(aliasTarget(service) ?? service.deleted),
   gather: async (service, reader) => ({
     service,
-    events: awaitsAddress(service) ? await reader.events(service) : [],
+    warning: wantsBalancer(service) ? await readWarning(service, reader) : undefined,
     others:
       policiesOf(reader.context.view).policiesIn(service.namespace).length > 0 ? await readOtherPolicies(reader) : [],
   }),
   checks: [
+    danglingAlias,
     noEndpoints,
     wrongTargets,
+    mixedTargets,
     noLocalPod,
     closedToOutside,
     blockedCallers,
     noAddress,
+    balancerWarning,
     ({ context, service }) => stuckDeleting(context, service),
   ],
-  related: (service, { view }) => selectedPods(view, service),
+  related: (service, { view }) => (aliasTarget(service) ? [resolved(view, service)] : selectedPods(view, service)),
   standing,
 };
