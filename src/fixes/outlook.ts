@@ -6,11 +6,13 @@ import { describeRef } from '../report/ref.js';
 import { list, type Phrase, ref, text } from '../report/text.js';
 import { count } from '../report/words.js';
 import type { CheckContext } from '../subjects/context.js';
-import { livePodsOf, nextPodOf } from '../subjects/workload/next-pod.js';
+import { describeDoom, doomedClaims } from '../subjects/workload/doomed-claims.js';
+import { livePodsOf, nextPodOf, splitByOrdinal } from '../subjects/workload/next-pod.js';
 import { describeRoom, roomFor } from '../subjects/workload/room.js';
 import { isServing, readyPods } from '../subjects/workload/serving.js';
 import { present } from '../util/collections.js';
 import { Refusal } from './refusal.js';
+import { strandedSuccessor } from './replacement.js';
 
 /** How a change of the pod template would roll out. */
 export interface Outlook {
@@ -18,6 +20,8 @@ export interface Outlook {
   risks: Phrase[];
   /** It cannot finish by itself. */
   stalls: boolean;
+  /** It stops a ready pod that would not come back, or not with its data. */
+  harms: boolean;
 }
 
 /** How many pods the controller lets be unready at once. */
@@ -58,13 +62,12 @@ export function soleClaimOf(
   return claim && { ref: text`${ref(claim)}`, isForOnePod: claim.accessModes.includes('ReadWriteOncePod') };
 }
 
-/** With no pod to spare, a rollout begins with one more pod, and waits for it. */
+/** With no pod to spare, a Deployment's rollout begins with one more pod, and waits for it. */
 function surgeRisk(
   context: CheckContext,
   workload: Workload,
   model: Pod,
 ): { risk: Phrase; stalls: boolean } | undefined {
-  if (workload.kind !== 'Deployment' || mostUnavailable(workload) > 0) return undefined;
   const first = 'it must start one more pod first';
   // A pod that is not ready may go first. It leaves its share of the quota, and its room if it has a node.
   const unready = livePodsOf(context.view, workload).filter((pod) => !pod.ready);
@@ -97,19 +100,25 @@ function stuckPodRisk({ view }: CheckContext, workload: Workload): Phrase | unde
 export function outlookOf(
   context: CheckContext,
   workload: Workload,
-  { model = nextPodOf(context.view, workload), kept = 0 } = {},
+  { model = nextPodOf(context.view, workload), kept = [] }: { model?: Pod; kept?: readonly Pod[] } = {},
 ): Outlook {
   const { wanted, strategy } = workload;
   const held = whyHeld(workload);
-  if (held) return { effect: `No pod is replaced now, because ${held}.`, risks: [], stalls: false };
+  if (held) return { effect: `No pod is replaced now, because ${held}.`, risks: [], stalls: false, harms: false };
   const partition = strategy.rollingUpdate?.partition ?? 0;
-  const replaced = wanted - Math.min(wanted, Math.max(partition, kept));
+  const replaced = wanted - Math.min(wanted, Math.max(partition, kept.length));
   const ready = readyPods(context.view, workload);
   const stopping = Math.min(replaced, mostUnavailable(workload));
   // A Parallel StatefulSet goes by ordinal, and does not count the pods that are down already.
   const isHeedless = workload.kind === 'StatefulSet' && !workload.startsInOrder;
-  const staying = Math.min(ready, Math.max(kept, (isHeedless ? ready : wanted) - stopping));
-  const surge = replaced > 0 ? surgeRisk(context, workload, model) : undefined;
+  const staying = Math.min(ready, Math.max(kept.length, (isHeedless ? ready : wanted) - stopping));
+  const [, unheld] = splitByOrdinal(context.view, workload, partition);
+  const leaving = replaced > 0 ? unheld.filter((pod) => !kept.includes(pod)) : [];
+  const startsFirst = workload.kind === 'Deployment' && mostUnavailable(workload) === 0;
+  const surge = replaced > 0 && startsFirst ? surgeRisk(context, workload, model) : undefined;
+  const doom = describeDoom(doomedClaims(context.view, leaving));
+  // The model has a deleted claim in every pod's way, though a StatefulSet makes it anew.
+  const stranded = startsFirst || doom ? undefined : strandedSuccessor(context, workload, leaving, model);
   const meanwhile =
     ready === 0
       ? 'None is ready now.'
@@ -117,6 +126,8 @@ export function outlookOf(
         ? 'None stays ready meanwhile.'
         : `At least ${staying} of ${wanted} stay${staying === 1 ? 's' : ''} ready meanwhile.`;
   const risks = present<Phrase>([
+    doom,
+    stranded,
     ready > 0 &&
       staying === 0 &&
       `It is down until a new pod is ready: ${strategy.type === 'Recreate' ? 'its strategy is Recreate' : wanted === 1 ? 'its only pod stops first' : 'its maxUnavailable lets every pod stop'}.`,
@@ -125,5 +136,10 @@ export function outlookOf(
     partition > 0 && `Its partition leaves the first ${count(partition, 'pod')} as they are.`,
   ]);
   const effect = replaced > 0 ? `It replaces ${count(replaced, 'pod')}. ${meanwhile}` : 'No ready pod is replaced.';
-  return { effect, risks, stalls: Boolean(surge?.stalls) };
+  return {
+    effect,
+    risks,
+    stalls: Boolean(surge?.stalls),
+    harms: Boolean(doom ?? (stranded && leaving.some((pod) => pod.ready))),
+  };
 }

@@ -123,7 +123,7 @@ export const planResources: Planner<Workload> = ({ context }, workload, intent) 
       ...moves.map(riskOf),
       ...autoscalerRisks(context, workload, moves),
     ]),
-    isFutile: isShort || quota !== undefined || outlook.stalls,
+    isFutile: isShort || quota !== undefined || outlook.stalls || outlook.harms,
     command: kubectl('set resources', workload, '-c', container.name, ...flagsOf(values)),
   };
 };

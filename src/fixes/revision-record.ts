@@ -3,7 +3,7 @@ import type { Workload } from '../cluster/objects/workload.js';
 import { list, type Phrase, quoted, text } from '../report/text.js';
 import { count } from '../report/words.js';
 import { earlierNumbersOf } from '../subjects/change/revisions.js';
-import { configMapsIn } from '../subjects/change/surroundings.js';
+import { configMapsIn, missingConfigMaps } from '../subjects/change/surroundings.js';
 import type { CheckContext } from '../subjects/context.js';
 import { isStruggling } from '../subjects/node/common-factor.js';
 import { isCrashing } from '../subjects/pod/containers/runs.js';
@@ -61,11 +61,9 @@ const SIGNS: ((input: RecordInput) => Phrase | false | undefined | Promise<Phras
   ({ reader: { context }, workload, revision }) => {
     const { view } = context;
     const spec = revision.source.template?.spec;
-    if (!spec || !view.holds('ConfigMap') || !view.covers('ConfigMap', workload.namespace)) return false;
+    if (!spec) return false;
     const inUse = configMapsIn(workload.template.spec);
-    const gone = unique(configMapsIn(spec)).filter(
-      (name) => !inUse.includes(name) && !view.get('ConfigMap', name, workload.namespace),
-    );
+    const gone = missingConfigMaps(view, workload.namespace, spec).filter((name) => !inUse.includes(name));
     return gone.length > 0 && `it uses ConfigMap ${list(gone)}, which no longer exists`;
   },
   ({ reader: { context }, workload, revisions, revision }) => {

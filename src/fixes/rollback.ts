@@ -57,11 +57,14 @@ export const planRollback: Planner<Workload> = async (reader, workload, { values
   // In a snapshot only revisions can be compared. A live workload may be ahead of its newest.
   const all = templateDifferences(workload.trail?.template ? workload : current.source, source);
   const differences = all.filter((one) => !isRestart(one));
-  const kept = pods.filter((pod) => isServing(view, pod)).length;
+  const kept = pods.filter((pod) => isServing(view, pod));
   const model = withSpec(nextPodOf(view, workload), source.template?.spec ?? workload.template.spec);
   const outlook = outlookOf(context, workload, { model, kept });
   const failure = await signOfFailure({ reader, workload, revisions, revision });
-  const record = kept > 0 ? `${count(kept, 'pod')} of revision ${number} ${kept > 1 ? 'are' : 'is'} ready now. ` : '';
+  const record =
+    kept.length > 0
+      ? `${count(kept.length, 'pod')} of revision ${number} ${kept.length > 1 ? 'are' : 'is'} ready now. `
+      : '';
   const isOnlyRestart = all.length > 0 && differences.length === 0;
   return {
     label: `Roll back from revision ${current.number} to ${number}`,
@@ -74,7 +77,7 @@ export const planRollback: Planner<Workload> = async (reader, workload, { values
       ...outlook.risks,
       'Only the pod template goes back. ConfigMaps, Secrets and migrated data stay as they are.',
     ]),
-    isFutile: Boolean(failure) || isOnlyRestart,
+    isFutile: Boolean(failure) || isOnlyRestart || outlook.harms,
     command: kubectl('rollout undo', workload, `--to-revision=${number}`),
   };
 };

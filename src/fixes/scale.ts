@@ -1,6 +1,8 @@
 import { z } from 'zod';
+import type { Pod } from '../cluster/objects/pod.js';
 import type { Workload } from '../cluster/objects/workload.js';
 import { hpasOf } from '../cluster/ownership.js';
+import type { ClusterView } from '../cluster/view.js';
 import { kubectl } from '../report/kubectl.js';
 import { describeRef, isSame } from '../report/ref.js';
 import { kindRef, list, type Phrase, ref, text } from '../report/text.js';
@@ -8,8 +10,10 @@ import { count } from '../report/words.js';
 import type { CheckContext } from '../subjects/context.js';
 import { toScaler } from '../subjects/hpa/scaler.js';
 import { servicesOf } from '../subjects/service/subject.js';
-import { nextPodOf } from '../subjects/workload/next-pod.js';
+import { describeDoom, doomedClaims } from '../subjects/workload/doomed-claims.js';
+import { nextPodOf, splitByOrdinal } from '../subjects/workload/next-pod.js';
 import { describeRoom, roomFor } from '../subjects/workload/room.js';
+import { isServing } from '../subjects/workload/serving.js';
 import { present } from '../util/collections.js';
 import { soleClaimOf } from './outlook.js';
 import type { Plan, Planner } from './plan.js';
@@ -29,10 +33,10 @@ function checkAutoscalers({ view }: CheckContext, workload: Workload, replicas: 
   if (replicas === 0 && hpa.min > 0) return text`HPA ${ref(hpa)} rests at 0, and will not start it again.`;
   if (workload.wanted === 0 && hpa.min > 0 && replicas >= hpa.min && replicas <= hpa.max)
     return text`HPA ${ref(hpa)} then takes over, and keeps it between ${hpa.min} and ${hpa.max}.`;
+  const isOutside = replicas > hpa.max || replicas < hpa.min;
+  const bounds = isOutside ? 'minimum and maximum' : replicas > workload.wanted ? 'minimum' : 'maximum';
   const advice =
-    workload.wanted === 0 && hpa.min > 0
-      ? `ask for ${hpa.min} to ${hpa.max}`
-      : `change its ${replicas > workload.wanted ? 'minimum' : 'maximum'} instead`;
+    workload.wanted === 0 && hpa.min > 0 ? `ask for ${hpa.min} to ${hpa.max}` : `change its ${bounds} instead`;
   throw new Refusal(`${describeRef(hpa)} sets the replicas (${hpa.min} to ${hpa.max}), and would undo that; ${advice}`);
 }
 
@@ -55,22 +59,34 @@ function growing(context: CheckContext, workload: Workload, more: number): Omit<
   };
 }
 
+/** A StatefulSet keeps its lowest ordinals, well or not, and one that starts in order waits for them first. */
+function unreadyKept(view: ClusterView, workload: Workload, kept: readonly Pod[]): Phrase | undefined {
+  const unready = kept.filter((pod) => !isServing(view, pod));
+  if (unready.length === 0) return undefined;
+  const names = list(unready.map(ref), 3);
+  if (workload.startsInOrder) return text`No pod stops until ${names} ${unready.length > 1 ? 'are' : 'is'} ready.`;
+  return unready.length === kept.length
+    ? text`${kindRef(workload)} will be DOWN: it keeps only ${names}, not ready now.`
+    : text`Only ${kept.length - unready.length} of those that it keeps can serve: not ${names}.`;
+}
+
 function shrinking({ view }: CheckContext, workload: Workload, replicas: number): Omit<Plan, 'label'> {
   const { wanted, ownClaims } = workload;
+  const [kept, stopped] = splitByOrdinal(view, workload, replicas);
+  const isByOrdinal = workload.kind === 'StatefulSet';
   const services = servicesOf(view, workload);
   const behind = services.length > 0 ? text` It is behind ${list(services.map(kindRef), 3)}.` : '';
   return {
     effect:
       replicas === 0 ? `It stops every pod (${wanted}).` : `It stops ${wanted - replicas} of ${count(wanted, 'pod')}.`,
     risks: present<Phrase>([
+      (isByOrdinal || replicas === 0) && describeDoom(doomedClaims(view, stopped)),
+      isByOrdinal && unreadyKept(view, workload, kept),
       replicas === 0
         ? text`${kindRef(workload)} will be DOWN, and serve nothing until someone scales it up.${behind}`
         : `The ${replicas} left must carry the load of ${wanted}.`,
       ownClaims?.goWithPod && 'The volumes of the stopped pods are DELETED, with their data (whenScaled: Delete).',
-      workload.kind === 'StatefulSet' &&
-        replicas > 0 &&
-        replicas * 2 <= wanted &&
-        'If its pods form a quorum, that is lost.',
+      isByOrdinal && replicas > 0 && replicas * 2 <= wanted && 'If its pods form a quorum, that is lost.',
     ]),
   };
 }

@@ -8,7 +8,7 @@ import { list, type Phrase, quoted, text } from '../report/text.js';
 import { count } from '../report/words.js';
 import { CORDON_TAINT } from '../scheduling/filters/taints.js';
 import { Fit } from '../scheduling/fit.js';
-import { isControlPlaneTaint } from '../scheduling/new-node.js';
+import { isControlPlaneTaint, isEndingTaint } from '../scheduling/new-node.js';
 import { World } from '../scheduling/world.js';
 import { lastWrite } from '../subjects/change/observe.js';
 import { timeOfDay } from '../subjects/change/wording.js';
@@ -20,9 +20,6 @@ import { Refusal } from './refusal.js';
 
 export const cordonPatchSchema = z.strictObject({ spec: z.strictObject({ unschedulable: z.boolean() }) });
 
-/** The cloud is about to take the machine. */
-const ENDING_TAINT =
-  /^(aws-node-termination-handler\/|cloud\.google\.com\/impending-node-termination$|node\.cloudprovider\.kubernetes\.io\/shutdown$|node\.kubernetes\.io\/out-of-service$)/;
 const MOST_SIMULATED = 200;
 
 function describeArrivals({ view }: CheckContext, node: Node): string {
@@ -68,7 +65,7 @@ export const planUncordon: Planner<Node> = ({ context }, node, { patch }) => {
       command: kubectl('cordon', node),
     };
   if (isBeingRemoved(node)) throw new Refusal(`${name} is being removed`);
-  if (node.taints.some(({ key }) => ENDING_TAINT.test(key))) throw new Refusal(`${name} is about to be shut down`);
+  if (node.taints.some(isEndingTaint)) throw new Refusal(`${name} is about to be shut down`);
   const troubles = Object.keys(node.conditions).filter(
     (type) => /Pressure$|Unavailable$|Problem$|Deadlock$|^Readonly/.test(type) && isTrue(node.conditions[type]),
   );

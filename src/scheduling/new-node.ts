@@ -4,11 +4,19 @@ import type { World } from './world.js';
 
 const NEW_NODE = '(new node)';
 
+const ENDING_TAINT =
+  /^(aws-node-termination-handler\/|cloud\.google\.com\/impending-node-termination$|node\.cloudprovider\.kubernetes\.io\/shutdown$|node\.kubernetes\.io\/out-of-service$)/;
+const PASSING_TAINT =
+  /^node\.(cloudprovider\.|cilium\.)?(kubernetes\.)?io\/|ClusterAutoscaler$|^karpenter\.sh\/(disrupt|unregistered)|agent-not-ready$/;
+
+/** The cloud is about to take the machine. */
+export function isEndingTaint({ key }: Taint): boolean {
+  return ENDING_TAINT.test(key);
+}
+
 /** Set by Kubernetes or an autoscaler while something is wrong with a node or it is on its way out. */
-export function isPassingTaint({ key }: Taint): boolean {
-  return /^node\.(cloudprovider\.|cilium\.)?(kubernetes\.)?io\/|ClusterAutoscaler$|^karpenter\.sh\/(disrupt|unregistered)|agent-not-ready$/.test(
-    key,
-  );
+export function isPassingTaint(taint: Taint): boolean {
+  return PASSING_TAINT.test(taint.key) || isEndingTaint(taint);
 }
 
 export function isControlPlaneTaint({ key }: Taint): boolean {

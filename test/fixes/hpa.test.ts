@@ -5,7 +5,7 @@ import { wordsFor } from '../../src/engine/redact.js';
 import { reportedFix } from '../../src/engine/reported.js';
 import { planFix } from '../../src/fixes/registry.js';
 import { autoscaled, cpu } from '../support/autoscalers.js';
-import { NOW, optionsOf } from '../support/dumps.js';
+import { ask, NOW, optionsOf } from '../support/dumps.js';
 
 const calm = { metrics: [cpu(50, 50)] };
 const hot = { max: 3, limit: 'TooManyReplicas', metrics: [cpu(50, 150)] };
@@ -64,4 +64,15 @@ test.each([
 ])('an HPA that KEDA %s is never patched', async (_, metadata) => {
   for (const spec of [{ maxReplicas: 9 }, down(900)])
     await expect(planned(spec, { ...hot, metadata })).rejects.toThrow('change ScaledObject orders instead');
+});
+
+test("a diagnosis's own fix says who would put it back", async () => {
+  const risksWith = async (labels: object) => {
+    const objects = [autoscaled(hot)]
+      .flat(3)
+      .map((one) => ({ ...one, metadata: { ...one.metadata, labels: { ...one.metadata.labels, ...labels } } }));
+    return (await ask('hpa web', objects, { complete: true })).findings[0].fixes[0].risks.join();
+  };
+  expect(await risksWith({ 'app.kubernetes.io/managed-by': 'Helm' })).toContain('Helm owns this object');
+  expect(await risksWith({})).not.toContain('owns this object');
 });

@@ -13,6 +13,7 @@ import {
   ZONE,
 } from '../../lab/objects.js';
 import { ago, app, ask, deadNode, running, unready, withFailing } from '../support/dumps.js';
+import { statefulSet } from '../support/stateful-sets.js';
 
 const nodes = (...names: string[]) => names.map((name) => node(name));
 const zoned = (name: string, more = {}) => node(name, { labels: { [ZONE]: name[0] }, ...more });
@@ -228,8 +229,8 @@ describe('room', () => {
   });
 
   test.each([
-    [undefined, ['drain.no-room']],
-    ['Parallel', []],
+    [undefined, ['drain.no-room', 'drain.quorum']],
+    ['Parallel', ['drain.quorum']],
   ])('a StatefulSet with policy %s and an unready first pod', async (podManagementPolicy, problems) => {
     const set = workload('StatefulSet', 'shop/db', { replicas: 3 });
     const pods = ['b', 'b', 'a'].map((at, index) =>
@@ -363,4 +364,22 @@ test('many workloads without room are told in a few findings', async () => {
   const report = await drain([nodes('a', 'b'), many]);
   expect(report.findings.length).toBeLessThan(10);
   expect(report.findings.flatMap(({ affected }) => affected)).toHaveLength(30);
+});
+
+describe('a StatefulSet', () => {
+  test.each([
+    ['loses its majority', statefulSet(['a', 'a', 'b']), ['drain.quorum']],
+    ['has a member down already', statefulSet(['a', 'b', 'b'], { unreadyAt: 2 }), ['drain.quorum']],
+    ['keeps its majority', statefulSet(['a', 'b', 'b']), []],
+    ['has only two members', statefulSet(['a', 'b']), []],
+    ['is paced by a PDB', [statefulSet(['a', 'a', 'b']), budget('shop/db', { maxUnavailable: 1 }, [3, 3, 2])], []],
+  ])('that %s', async (_, objects, problems) => {
+    expect((await drain([nodes('a', 'b'), objects])).problems).toEqual(problems);
+  });
+
+  test('whose claim was deleted is told of its data first', async () => {
+    const report = await drain([nodes('a', 'b'), statefulSet(['a', 'b', 'b'], { deletedAt: 0 })]);
+    expect(report.findings[0]).toMatchObject({ id: 'drain.claim-deleted', object: { name: 'data-db-0' } });
+    expect((await drain([nodes('a', 'b'), statefulSet(['a', 'b', 'b'], { deletedAt: 1 })])).problems).toEqual([]);
+  });
 });

@@ -347,3 +347,16 @@ describe('a label that no node has', () => {
     expect((await why(nodes, { ...selector('hdd'), ...affinity('hdd') })).ids).toEqual(['pending.fits-now']);
   });
 });
+
+test.each(['aws-node-termination-handler/spot-itn', 'cloud.google.com/impending-node-termination'])(
+  'no fix sends a pod to a node with the taint %s',
+  async (key) => {
+    const changesWith = async (taint: string) => {
+      const tainted = node('a', { taints: [{ key: taint, effect: 'NoSchedule' }] });
+      const { remedies } = await ask('why-pending late', [tainted, unschedulable('shop/late')]);
+      return remedies.flatMap(({ changes }) => changes.map(({ type }) => type));
+    };
+    expect(await changesWith(key)).toEqual(['add-node']);
+    expect(await changesWith('dedicated')).toContain('tolerate');
+  },
+);

@@ -1,5 +1,6 @@
 import { LAST_APPLIED } from '../../cluster/objects/meta.js';
 import { hpasOf } from '../../cluster/ownership.js';
+import type { ClusterView } from '../../cluster/view.js';
 import type { Examination } from '../../engine/examination.js';
 import type { Draft } from '../../report/draft.js';
 import type { Finding, OfferedFix } from '../../report/finding.js';
@@ -7,6 +8,7 @@ import { NoAnswer } from '../../report/no-answer.js';
 import { isProblem } from '../../report/report.js';
 import { text } from '../../report/text.js';
 import { present } from '../../util/collections.js';
+import { describeManager } from '../managed.js';
 import { Refusal } from '../refusal.js';
 import { planFix } from '../registry.js';
 import { scalePatchSchema } from '../scale.js';
@@ -71,6 +73,12 @@ async function fixesFor({ reader, scope }: Examination, found: Finding): Promise
   return present(await Promise.all(tries));
 }
 
+/** For a fix that a check made itself, as `planFix` does for the others. */
+function withManager(view: ClusterView, fix: OfferedFix): OfferedFix {
+  const target = view.find(fix.target);
+  return { ...fix, risks: present([...fix.risks, target && describeManager(target, fix.action)]) };
+}
+
 /** Adds the fixes that need a simulation of their own, for the leading causes only. */
 export async function withOffers(examination: Examination, draft: Draft): Promise<Draft> {
   const leads = examination
@@ -79,8 +87,9 @@ export async function withOffers(examination: Examination, draft: Draft): Promis
     .map(({ members: [lead] }) => lead);
   const offered = await Promise.all(leads.map((lead) => fixesFor(examination, lead)));
   const findings = draft.findings.map((found) => {
-    const fixes = offered[leads.indexOf(found)];
-    return fixes?.length ? { ...found, fixes: [...found.fixes, ...fixes] } : found;
+    const own = found.fixes.map((fix) => withManager(examination.view, fix));
+    const fixes = [...own, ...(offered[leads.indexOf(found)] ?? [])];
+    return fixes.length > 0 ? { ...found, fixes } : found;
   });
   return { ...draft, findings };
 }

@@ -17,6 +17,12 @@ export function configMapsIn({ containers, volumes }: PodSpec): string[] {
   ]);
 }
 
+/** Empty where the ConfigMaps cannot be seen. */
+export function missingConfigMaps(view: ClusterView, namespace: string | undefined, spec: PodSpec): string[] {
+  if (!view.holds('ConfigMap') || !view.covers('ConfigMap', namespace)) return [];
+  return [...new Set(configMapsIn(spec))].filter((name) => !view.get('ConfigMap', name, namespace));
+}
+
 function podsLike(view: ClusterView, object: Meta): { labels: Labels; spec: PodSpec } | undefined {
   return isKind(object, 'Pod') ? object : view.workload(object)?.template;
 }

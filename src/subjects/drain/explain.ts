@@ -16,12 +16,21 @@ import { tellPreemption, tellReturns } from './wording/displaced.js';
 import { noteGaps } from './wording/gaps.js';
 import { tellLosses, tellStuck } from './wording/losses.js';
 import { byKind } from './wording/new-nodes.js';
-import { tellOutages } from './wording/outages.js';
+import { tellOutages, tellQuorums } from './wording/outages.js';
 import { names, type Teller } from './wording/parts.js';
 import { tellRoom } from './wording/room.js';
 import { describeChosen, describeEase, describeHarm } from './wording/summary.js';
 
-const TELLERS: Teller[] = [tellStuck, tellBudgets, tellRoom, tellPreemption, tellOutages, tellLosses, tellReturns];
+const TELLERS: Teller[] = [
+  tellStuck,
+  tellBudgets,
+  tellRoom,
+  tellPreemption,
+  tellOutages,
+  tellQuorums,
+  tellLosses,
+  tellReturns,
+];
 
 export interface Asker {
   selector: string | undefined;

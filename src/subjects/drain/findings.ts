@@ -7,6 +7,8 @@ export const DRAIN_FINDINGS = {
   'drain.returns': 'A replacement may be put back on a drained node.',
   'drain.outage': 'A workload would have no ready pod.',
   'drain.service-outage': 'A Service would have no ready pod.',
+  'drain.quorum': 'A StatefulSet would be left without a majority of ready pods.',
+  'drain.claim-deleted': 'A pod is all that keeps a deleted claim, and its data, from going.',
   'drain.bare-pod': 'A pod has no controller, so nothing would replace it.',
   'drain.local-data': 'A pod keeps data on the node, which its replacement would not have.',
   'drain.job': "A Job's running pod, or another that runs to completion, would be stopped.",

@@ -1,8 +1,10 @@
 import { DO_NOT_DISRUPT } from '../../cluster/objects/karpenter.js';
 import type { Node } from '../../cluster/objects/node.js';
 import { type Pod, runsToCompletion } from '../../cluster/objects/pod.js';
+import type { Claim } from '../../cluster/objects/storage.js';
 import type { CheckContext } from '../context.js';
 import { SAFE_TO_EVICT, SAFE_VOLUMES } from '../node/scale-down/blocker.js';
+import { doomedClaims } from '../workload/doomed-claims.js';
 import { staysOnNode } from './mover.js';
 import { type Scene, willNotStop } from './scene.js';
 
@@ -20,6 +22,7 @@ export interface Losses {
   /** Their annotations ask autoscalers not to evict them. */
   marked: Pod[];
   data: LocalData[];
+  doomed: Claim[];
   /** They are overdue in stopping. */
   lingering: Pod[];
   /** Their kubelets are silent, so no eviction is ever confirmed. */
@@ -56,6 +59,7 @@ export function lossesOf(context: CheckContext, { view, movers, staying }: Scene
       ({ annotations }) => annotations[SAFE_TO_EVICT] === 'false' || annotations[DO_NOT_DISRUPT] === 'true',
     ),
     data: pods.flatMap(localData),
+    doomed: doomedClaims(view, pods),
     lingering: removed.filter((pod) => willNotStop(context, pod)),
     silent: nodes.filter((node) => node.conditions.Ready?.status === 'Unknown' && removedFrom(node).length > 0),
     flags: Object.entries(needs).flatMap(([flag, isNeeded]) => (isNeeded ? flag : [])),

@@ -1,14 +1,18 @@
 import { type Pod, runsToCompletion } from '../../cluster/objects/pod.js';
+import type { Workload } from '../../cluster/objects/workload.js';
 import { podsOf } from '../../cluster/ownership.js';
 import { selectedPods } from '../../network/endpoints.js';
 import { keyOf, type ObjectRef } from '../../report/ref.js';
 import { groupBy, present, unique } from '../../util/collections.js';
 import type { Steps } from '../../util/slices.js';
-import { isServing } from '../workload/serving.js';
+import { isServing, readyPods } from '../workload/serving.js';
 import type { Mover } from './mover.js';
 import { type Range, rangeOf } from './range.js';
 import type { Scene } from './scene.js';
 import type { Trials } from './search.js';
+
+/** With fewer, no quorum survives the loss of any pod. */
+const SMALLEST_QUORUM = 3;
 
 /** A workload or Service whose ready pods are all on the chosen nodes. */
 export interface Exposure {
@@ -27,6 +31,24 @@ function mayAllGoAtOnce(serving: readonly Mover[], drained: Trials): boolean {
     ([budget, covered]) => budget && covered.length > Math.max(1, budget.disruptionsAllowed),
   );
   return !isPaced && drained.some(({ held }) => !serving.some((mover) => held.has(mover)));
+}
+
+/** A StatefulSet that has a majority of ready pods, and that the drain may leave with some, but fewer. */
+export interface Minority {
+  set: Workload;
+  left: number;
+}
+
+export function minoritiesOf({ view, movers }: Scene): Minority[] {
+  return [...groupBy(movers, ({ group }) => group).values()].flatMap((own) => {
+    const set = view.workload(own[0].workload);
+    if (set?.kind !== 'StatefulSet' || set.wanted < SMALLEST_QUORUM) return [];
+    const serving = own.filter(({ pod }) => isServing(view, pod));
+    const [budget] = own[0].budgets;
+    const ready = readyPods(view, set);
+    const left = ready - Math.min(serving.length, budget?.disruptionsAllowed ?? serving.length);
+    return 2 * ready > set.wanted && 2 * left <= set.wanted && serving.length < ready ? { set, left } : [];
+  });
 }
 
 export function* exposuresOf(scene: Scene, drained: Trials, lost: Trials): Steps<Exposure[]> {

@@ -1,11 +1,7 @@
-import type { Pod } from '../../cluster/objects/pod.js';
 import { getOrMake } from '../../util/collections.js';
+import { ordinalOf } from '../workload/next-pod.js';
 import type { Mover } from './mover.js';
 import type { Scene } from './scene.js';
-
-function ordinalOf({ name }: Pod): number {
-  return Number(name.slice(name.lastIndexOf('-') + 1));
-}
 
 /** A StatefulSet makes a pod only once all before it are ready, unless its policy is Parallel. */
 export class StartOrder {

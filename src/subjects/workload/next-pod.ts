@@ -8,6 +8,17 @@ export function livePodsOf(view: ClusterView, workload: Workload): Pod[] {
   return podsOf(view, workload).filter((pod) => !hasEnded(pod));
 }
 
+/** Of a StatefulSet's pod. */
+export function ordinalOf({ name }: Pod): number {
+  return Number(name.slice(name.lastIndexOf('-') + 1));
+}
+
+/** A StatefulSet's live pods: the first `count` by ordinal, and the rest. */
+export function splitByOrdinal(view: ClusterView, workload: Workload, count: number): [Pod[], Pod[]] {
+  const sorted = livePodsOf(view, workload).sort((a, b) => ordinalOf(a) - ordinalOf(b));
+  return [sorted.slice(0, count), sorted.slice(count)];
+}
+
 export function withSpec(pod: Pod, spec: PodSpec): Pod {
   return { ...pod, spec, requests: spec.requests, nodeName: undefined, nominatedNode: undefined };
 }

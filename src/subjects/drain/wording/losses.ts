@@ -2,6 +2,7 @@ import { workloadOf } from '../../../cluster/ownership.js';
 import { refOf } from '../../../report/ref.js';
 import { distinct, kindRef, list, type Phrase, ref, text } from '../../../report/text.js';
 import { describeNodes } from '../../node/names.js';
+import { describeDoom } from '../../workload/doomed-claims.js';
 import type { LocalData } from '../losses.js';
 import { findingOnAll, names, type Teller } from './parts.js';
 
@@ -40,7 +41,13 @@ export const tellLosses: Teller = ({ losses }, includes, { view }) => {
   const flag = deleted.some(({ type }) => type === 'emptyDir')
     ? ' kubectl refuses to drain without --delete-emptydir-data.'
     : '';
+  const doomed = losses.doomed.filter(includes);
   return [
+    ...findingOnAll('drain.claim-deleted', 'critical', doomed, {
+      title: describeDoom(doomed) ?? '',
+      advice: 'Save that data first.',
+      next: doomed[0] && { command: 'why', ...refOf(doomed[0]) },
+    }),
     ...findingOnAll('drain.bare-pod', 'warning', bare, {
       title: text`${names(bare)} would be gone for good: no controller makes ${bare.length > 1 ? 'them' : 'it'} again.`,
       advice: 'Save the manifest, and create it again on another node. kubectl refuses to drain without --force.',

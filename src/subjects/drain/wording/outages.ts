@@ -3,7 +3,7 @@ import { type Finding, type FindingId, finding, type PossibleCause } from '../..
 import { isSame } from '../../../report/ref.js';
 import { kindRef, ref, text } from '../../../report/text.js';
 import { blocksItself } from '../../webhook/subject.js';
-import type { Exposure } from '../outages.js';
+import { type Exposure, minoritiesOf } from '../outages.js';
 import { wouldOrMay } from '../range.js';
 import { findingOnAll, names, podsIn, type Teller } from './parts.js';
 
@@ -89,3 +89,13 @@ export const tellOutages: Teller = ({ exposures }, includes, { view }) => {
     }),
   ];
 };
+
+export const tellQuorums: Teller = ({ scene }, includes) =>
+  minoritiesOf(scene)
+    .filter(({ set }) => includes(set))
+    .map(({ set, left }) =>
+      finding('drain.quorum', 'warning', set, {
+        title: text`${kindRef(set)} would fall to ${left} of ${set.wanted} ready pods. If they form a quorum, that is lost.`,
+        advice: 'Have all its pods ready, and let a PDB with maxUnavailable: 1 pace the drain.',
+      }),
+    );

@@ -23,6 +23,8 @@ export function describeHarm(plan: DrainPlan, findings: readonly Finding[]): Phr
     homeless.most > 0 && `${describePods(homeless)} ${wouldOrMay(homeless)} find no room`,
     problems.has('drain.preempts') && `other pods ${wouldOrMay(preemption.count)} be preempted`,
     down.length > 0 && text`${names(down, 3)} would go down`,
+    problems.has('drain.quorum') && 'a quorum may be lost',
+    problems.has('drain.claim-deleted') && "a volume's data may be deleted",
     losses.bare.length > 0 && `${count(losses.bare.length, 'pod')} would be gone for good`,
     problems.has('drain.local-data') && 'local data would be deleted',
     problems.has('drain.job') && 'a Job would be cut off',

@@ -6,7 +6,7 @@ import type { CauseKey } from '../../../report/finding.js';
 import { capitalised, list, type Phrase, ref, text } from '../../../report/text.js';
 import { amount, amountOf, number, resourceName } from '../../../report/words.js';
 import { placedMatching } from '../../../scheduling/filters/inter-pod-affinity.js';
-import { isPassingTaint } from '../../../scheduling/new-node.js';
+import { isEndingTaint, isPassingTaint } from '../../../scheduling/new-node.js';
 import type { Cause, Obstacle, ObstacleOf } from '../../../scheduling/obstacle.js';
 import type { World } from '../../../scheduling/world.js';
 import { largestGroups, maxBy, present, sum, unique } from '../../../util/collections.js';
@@ -165,9 +165,11 @@ const TEXTS: { [C in Cause]: (scene: Scene<C>) => Pick<CauseText, 'phrase' | 'ad
   }),
   taint: ({ hits, first, where }) => ({
     phrase: `it does not tolerate the taint ${list(unique(hits.map(({ obstacle }) => describeTaint(obstacle.taint))), 2)}${where}`,
-    advice: isPassingTaint(first.obstacle.taint)
-      ? `That taint marks a node in trouble, so fix the node rather than tolerate it: why node/${first.node.name}`
-      : 'Add a node that is open to this pod.',
+    advice: isEndingTaint(first.obstacle.taint)
+      ? `${first.node.name} is about to be shut down, so add another node rather than tolerate that.`
+      : isPassingTaint(first.obstacle.taint)
+        ? `That taint marks a node in trouble, so fix the node rather than tolerate it: why node/${first.node.name}`
+        : 'Add a node that is open to this pod.',
   }),
   'pod-anti-affinity': ({ first: { obstacle }, where }) => ({
     phrase: obstacle.theirs
