@@ -87,7 +87,8 @@ export async function whyHost(command: CommandContext, host: string): Promise<Dr
   }
   if (services.some((service) => !command.scope.mayName(service)))
     context.skip('a Service on the way', 'it is in a namespace that you may not see');
-  if (!findings.some(isProblem)) for (const { what, why } of present(routes.map(addressDoubt))) context.skip(what, why);
+  if (!findings.some(isProblem))
+    for (const { what, why } of present(routes.map(addressDoubt))) context.skipAside(what, why);
   for (const { what, why } of present(rules.map(backendDoubt))) context.skip(what, why);
   if (rules.length > 0 && rules.every(({ rule }) => isAnsweredByProxy(rule)))
     context.skip('what the proxy answers', 'it sends a redirect or a fixed response, so no pod is on the way');

@@ -40,11 +40,14 @@ describe.each(['why ing/site', 'why shop.example.com', 'triage'])('%s', (command
   });
 });
 
-test.each(['why ing/site', 'why shop.example.com'])('%s is unknown with no address and no warning', async (command) => {
-  const { verdict, summary } = await askCluster(command, [web(), ingressClass('alb'), addressless]);
-  expect(verdict).toBe('unknown');
-  expect(summary).toContain('whether a controller serves Ingress shop/site');
-});
+test.each(['why ing/site', 'why shop.example.com'])(
+  '%s says what no address and no warning leave open',
+  async (command) => {
+    const { verdict, text } = await askCluster(command, [web(), ingressClass('alb'), addressless]);
+    expect(verdict).toBe('healthy');
+    expect(text).toContain('whether a controller serves Ingress shop/site');
+  },
+);
 
 test('a warning about a missing Service folds under that', async () => {
   const said = warning('Ingress', 'shop/site', 'FailedBuildModel', {}, 'Service "webb" not found');

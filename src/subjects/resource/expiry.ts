@@ -5,26 +5,26 @@ import { clockTime, duration } from '../../report/words.js';
 import { present } from '../../util/collections.js';
 import { DAY, MINUTE } from '../../util/time.js';
 import type { CheckContext } from '../context.js';
-import type { Renewable } from './renewal.js';
+import type { AnyResource } from './object.js';
 
 /** A renewal may take this share of the time that was left for it, so a short-lived certificate is flagged in time. */
 const RENEWAL_PATIENCE = { share: 0.1, least: 10 * MINUTE, most: DAY };
 
-export function hasExpired(context: CheckContext, { expires, deleted }: Renewable): boolean {
+export function hasExpired(context: CheckContext, { expires, deleted }: AnyResource): boolean {
   return expires !== undefined && expires <= context.now && !deleted;
 }
 
-function isRenewalOverdue(context: CheckContext, { expires, renews, deleted }: Renewable): boolean {
+function isRenewalOverdue(context: CheckContext, { expires, renews, deleted }: AnyResource): boolean {
   if (expires === undefined || renews === undefined || deleted) return false;
   const { share, least, most } = RENEWAL_PATIENCE;
   return context.since(renews) > Math.min(most, Math.max(least, share * (expires - renews)));
 }
 
-export function isLapsing(context: CheckContext, object: Renewable): boolean {
+export function isLapsing(context: CheckContext, object: AnyResource): boolean {
   return hasExpired(context, object) || isRenewalOverdue(context, object);
 }
 
-export function describeExpiry(context: CheckContext, { expires }: Renewable): string[] {
+export function describeExpiry(context: CheckContext, { expires }: AnyResource): string[] {
   if (expires === undefined) return [];
   return [
     expires > context.now ? `It expires in ${duration(expires - context.now)}.` : `It expired ${context.ago(expires)}.`,
@@ -32,7 +32,7 @@ export function describeExpiry(context: CheckContext, { expires }: Renewable): s
 }
 
 /** Dates outrank conditions, which stay as they were when their controller stops. */
-export function lapsing(context: CheckContext, object: Renewable): Finding | undefined {
+export function lapsing(context: CheckContext, object: AnyResource): Finding | undefined {
   const { expires, renews, conditions } = object;
   if (expires === undefined || !isLapsing(context, object)) return undefined;
   const issuing = conditions.find(({ type, status }) => type === 'Issuing' && status === 'True');

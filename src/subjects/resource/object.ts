@@ -74,6 +74,7 @@ const schema = z.object({
         .catch(undefined),
       sync: z.object({ status: anyText }).optional().catch(undefined),
       notAfter: anyTime,
+      renewalTime: anyTime,
     })
     .catch({}),
 });
@@ -99,6 +100,8 @@ export interface AnyResource extends Meta {
   /** What runs is not what its source declares. */
   outOfSync: boolean;
   expires: number | undefined;
+  /** When its controller means to renew it. */
+  renews: number | undefined;
 }
 
 function build({ metadata, spec, status }: z.infer<typeof schema>, kind: string): AnyResource {
@@ -133,6 +136,7 @@ function build({ metadata, spec, status }: z.infer<typeof schema>, kind: string)
     ),
     outOfSync: sync === 'OutOfSync',
     expires: toTime(status.notAfter),
+    renews: toTime(status.renewalTime),
   };
 }
 

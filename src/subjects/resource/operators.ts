@@ -1,7 +1,6 @@
 import { clusterWide, type Endpoint, namespaced } from '../../cluster/resource.js';
 import type { AnySubject } from '../subject.js';
 import { addOnResource } from './object.js';
-import { withRenewal } from './renewal.js';
 import { conventionalSubject } from './subject.js';
 
 const ARGO = 'argoproj.io/v1alpha1';
@@ -20,7 +19,7 @@ export const operatorSubjects = [
   addOn(namespaced(FLUX_SOURCES, 'GitRepository'), 'gitrepo'),
   addOn(namespaced(FLUX_SOURCES, 'OCIRepository'), 'ocirepo'),
   addOn(namespaced(FLUX_SOURCES, 'HelmRepository'), 'helmrepo'),
-  conventionalSubject(withRenewal(addOnResource(namespaced(CERT_MANAGER, 'Certificate'))), 'cert'),
+  addOn(namespaced(CERT_MANAGER, 'Certificate'), 'cert'),
   addOn(namespaced(CERT_MANAGER, 'Issuer')),
   addOn(clusterWide(CERT_MANAGER, 'ClusterIssuer')),
 ];

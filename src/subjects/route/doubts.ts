@@ -3,7 +3,7 @@ import { kubectl } from '../../report/kubectl.js';
 import type { Unchecked } from '../../report/report.js';
 import { kindRef, type Phrase, text } from '../../report/text.js';
 
-/** Not every controller writes an address, so the lack of one proves no fault. */
+/** Not every controller writes an address, so the lack of one proves no fault, and leaves the verdict alone. */
 export function addressDoubt(route: Route): Unchecked<Phrase> | undefined {
   if (!('className' in route) || route.hasAddress) return undefined;
   return {

@@ -25,8 +25,8 @@ function standing({ route }: CheckInput<RouteEvidence>): Standing {
   const followed = rules.filter(({ backends: all, isUnfollowed }) => all.length > 0 && !isUnfollowed).length;
   return {
     state: `${followed === rules.length ? 'each' : followed} of its ${count(rules.length, 'rule')} ${followed === rules.length || followed === 1 ? 'leads' : 'lead'} to a working Service`,
-    doubt: addressDoubt(route) ?? rules.map((rule) => backendDoubt({ route, rule })).find(Boolean),
-    unseen: [OUTSIDE],
+    doubt: rules.map((rule) => backendDoubt({ route, rule })).find(Boolean),
+    unseen: present([addressDoubt(route), OUTSIDE]),
   };
 }
 
