@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { cronJob, node, times } from '../../lab/objects.js';
 import { ago, ask, event, job, running } from '../support/dumps.js';
 
@@ -126,4 +126,41 @@ test.each([
   ['the controller was refused', [cron(540, 539, atNine), refusal]],
 ])('an odd last run is no excuse once %s', async (_, objects) => {
   for (const report of await both(objects)) expect(report.problems).toEqual(['cronjob.missed']);
+});
+
+describe('a run that takes far longer than its successes', () => {
+  const DAY = 1440;
+  /** The last run was on Friday at noon, two days ago. */
+  const weekly = (more = {}) => cron(2 * DAY, 9 * DAY - 5, { schedule: '0 12 * * 5', active: [2 * DAY], ...more });
+  const quick = done(9 * DAY, 9 * DAY - 5);
+  const withJob = (parts: object) => weekly().map((one) => (one.kind === 'Job' ? { ...one, ...parts } : one));
+
+  test.each(['Allow', 'Forbid', 'Replace'])('is a warning under %s', async (concurrencyPolicy) => {
+    for (const report of await both([weekly({ concurrencyPolicy }), quick])) {
+      expect(report.problems).toEqual(['cronjob.long-run']);
+      expect(report.text).toContain('Job shop/c-0 has run for 2 days, and its successful runs took up to 5 min');
+      expect(report.text).toContain('kubectl logs job/c-0 -n shop');
+    }
+  });
+
+  test('is a warning though later runs succeed', async () => {
+    for (const report of await both([cron(0, 55, { active: [600] }), done(60, 55), done(0, 0)]))
+      expect(report.problems).toEqual(['cronjob.long-run']);
+  });
+
+  test('is told once where it holds up the next', async () => {
+    for (const report of await both([cron(300, 355, { ...forbidding, active: [300] }), done(360, 355)]))
+      expect(report.problems).toEqual(['cronjob.held']);
+  });
+
+  const resumed = { type: 'Suspended', status: 'False', lastTransitionTime: ago(3) };
+  test.each([
+    ['nothing to compare with', weekly()],
+    ['an earlier run as long', [weekly(), quick, done(16 * DAY, 14.5 * DAY)]],
+    ['little time in all', [cron(30, 89, { schedule: '30 * * * *', active: [30] }), done(90, 89)]],
+    ['a suspended Job', [withJob({ spec: { suspend: true } }), quick]],
+    ['a Job that was just resumed', [withJob({ status: { conditions: [resumed] } }), quick]],
+  ])('is not blamed with %s', async (_, objects) => {
+    for (const report of await both(objects)) expect(report.problems).toEqual([]);
+  });
 });

@@ -8,6 +8,7 @@ import { type CheckInput, hasNoProblem, type Standing, type Subject, when } from
 import { isSuperseded } from '../workload/job.js';
 import { type CronJobEvidence, describeLastSuccess, held, isLate, lastRunFailed, missed, suspended } from './checks.js';
 import { CRONJOB_FINDINGS } from './findings.js';
+import { longRun } from './long-run.js';
 import { noSuccess } from './no-success.js';
 import { type CronJob, cronJobs } from './object.js';
 import { type Timetable, timetableOf } from './schedule.js';
@@ -47,7 +48,7 @@ export const cronJobSubject: Subject<CronJob, CronJobEvidence> = {
   findings: CRONJOB_FINDINGS,
   suspect: () => true,
   gather,
-  checks: [suspended, held, missed, lastRunFailed, when(hasNoProblem, noSuccess)],
+  checks: [suspended, held, missed, lastRunFailed, when(hasNoProblem, noSuccess), longRun],
   related: (cronJob, { view }) => jobsOf(view, cronJob).filter((job) => !endOf(job) || !isSuperseded(view, job)),
   standing,
 };
