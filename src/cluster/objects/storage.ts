@@ -28,9 +28,11 @@ const sharedSpec = {
   volumeMode: z.string().default('Filesystem'),
   volumeAttributesClassName: optionalText,
 };
-const statusSchema = z
-  .object({ phase: z.string().default('Pending'), message: optionalText, conditions: conditionsSchema })
-  .prefault({});
+const statusSchema = z.object({
+  phase: z.string().default('Pending'),
+  message: optionalText,
+  conditions: conditionsSchema,
+});
 
 export const claims = resource(
   namespaced('v1', 'PersistentVolumeClaim'),
@@ -42,7 +44,7 @@ export const claims = resource(
       selector: labelSelectorSchema.optional(),
       resources: z.object({ requests: quantitiesSchema.optional() }).optional(),
     }),
-    status: statusSchema,
+    status: statusSchema.extend({ capacity: quantitiesSchema.optional() }).prefault({}),
   }),
   ({ metadata, spec, status }, kind) => {
     const flaws: string[] = [];
@@ -59,6 +61,8 @@ export const claims = resource(
       selectedNode: metadata.annotations?.['volume.kubernetes.io/selected-node'],
       selector: toSelector(spec.selector, flaws) ?? [],
       size: parseResources(spec.resources?.requests, flaws).storage ?? 0,
+      /** What it has, where `size` is what it asks for. */
+      capacity: parseResources(status.capacity, flaws).storage,
       conditions: toConditions(status.conditions),
       phase: status.phase,
       flaws,
@@ -70,6 +74,7 @@ export type Claim = ReturnType<typeof claims.parse>;
 const volumeSpecSchema = z.object({
   ...sharedSpec,
   capacity: quantitiesSchema.optional(),
+  persistentVolumeReclaimPolicy: optionalText,
   claimRef: z.object({ namespace: optionalText, name: optionalText, uid: optionalText }).optional(),
   nodeAffinity: z.object({ required: nodeSelectorSchema.optional() }).optional(),
   local: z.object({}).optional(),
@@ -96,7 +101,7 @@ export function diskOf(
 
 export const volumes = resource(
   clusterWide('v1', 'PersistentVolume'),
-  z.object({ metadata: metadataSchema, spec: volumeSpecSchema, status: statusSchema }),
+  z.object({ metadata: metadataSchema, spec: volumeSpecSchema, status: statusSchema.prefault({}) }),
   ({ metadata, spec, status }, kind) => {
     const flaws: string[] = [];
     return {
@@ -106,6 +111,7 @@ export const volumes = resource(
       volumeMode: spec.volumeMode,
       attributesClass: spec.volumeAttributesClassName ?? '',
       claimRef: spec.claimRef,
+      reclaimPolicy: spec.persistentVolumeReclaimPolicy,
       nodeAffinity: toNodeSelector(spec.nodeAffinity?.required, flaws),
       size: parseResources(spec.capacity, flaws).storage ?? 0,
       disk: diskOf(spec),

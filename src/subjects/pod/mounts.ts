@@ -8,7 +8,7 @@ import { isSame } from '../../report/ref.js';
 import { quoted, quotedClause, ref, text } from '../../report/text.js';
 import { claimsOf } from '../../scheduling/claims.js';
 import { firstMatch } from '../../util/patterns.js';
-import { usersOf } from '../storage/claim.js';
+import { usersOf } from '../storage/users.js';
 import { keepsOldPods } from '../workload/rollout.js';
 import { isOnDeadNode } from '../workload/serving.js';
 import { configFinding } from './containers/starts.js';
