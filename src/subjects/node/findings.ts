@@ -18,6 +18,7 @@ export const NODE_FINDINGS = {
   'scale-down.budget': "The NodePool's disruption budget allows nothing now.",
   'scale-down.unconsolidatable': 'Karpenter reports that it cannot consolidate the node.',
   'node.not-ready': 'The node, or its network, is not ready.',
+  'node.flapping': 'The node keeps losing readiness.',
   'node.pressure': 'The node is short of memory, disk or process ids.',
   'node.slow-eviction': 'When the pods of a failed node will go, and what holds them.',
   'node.common-factor': 'Pods fail on one node, zone or architecture, while their siblings elsewhere are well.',

@@ -1,6 +1,11 @@
 import { readManagerSettings } from '../../cluster/metrics/manager.js';
 import { isNotReady, type Node, nodes, slotsOf } from '../../cluster/objects/node.js';
-import { AUTOSCALER_STATUS, nodeMetrics, statusConfigMaps } from '../../cluster/objects/on-demand.js';
+import {
+  AUTOSCALER_STATUS,
+  type ClusterEvent,
+  nodeMetrics,
+  statusConfigMaps,
+} from '../../cluster/objects/on-demand.js';
 import { may } from '../../cluster/permissions.js';
 import { flagsInForce } from '../controller-manager/explain.js';
 import type { Reader } from '../reader.js';
@@ -11,6 +16,7 @@ import { notReady, otherCondition, pressure, withoutNetwork } from './conditions
 import { blockedDrain } from './drain.js';
 import { eviction } from './eviction.js';
 import { NODE_FINDINGS } from './findings.js';
+import { changedLately, flapping } from './flapping.js';
 /** kube-controller-manager's flags in force, where they could be read. */
 export type ManagerFlags = ReadonlyMap<string, string>;
 
@@ -18,6 +24,8 @@ export interface NodeEvidence {
   node: Node;
   /** Read only for a node that is down. */
   flags: ManagerFlags;
+  /** Read only for a node whose readiness changed lately. */
+  events: readonly ClusterEvent[];
 }
 
 async function evictionFlags({ source, context }: Reader): Promise<ManagerFlags> {
@@ -49,11 +57,13 @@ export const nodeSubject: Subject<Node, NodeEvidence> = {
   gather: async (node, reader) => ({
     node,
     flags: isNotReady(node) ? await reader.once('eviction flags', () => evictionFlags(reader)) : new Map(),
+    events: changedLately(reader.context, node) ? await reader.events(node) : [],
   }),
   checks: [
     notReady,
     withoutNetwork,
     eviction,
+    flapping,
     pressure,
     otherCondition,
     commonFactor,
