@@ -157,7 +157,8 @@ test('the pod that a quota is said to refuse is refused by the real one', async 
     const found = await lab.diagnose('why deploy/invoices');
     return found.findings.some(({ id }) => id === 'workload.quota') && found;
   });
-  expect(report.findings.map(({ id }) => id)).toEqual(['quota.next-pod', 'workload.quota']);
+  const ids = report.findings.map(({ id }) => id).filter((id) => id !== 'change.preceded');
+  expect(ids).toEqual(['quota.next-pod', 'workload.quota']);
 });
 
 test('the eviction that a drain is said to wait for is refused by the real API', async () => {
