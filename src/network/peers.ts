@@ -1,6 +1,7 @@
 import type { PolicyRule } from '../cluster/objects/network-policy.js';
 import { matches, type Selector } from '../cluster/selector.js';
 import type { ClusterView } from '../cluster/view.js';
+import { getOrMake } from '../util/collections.js';
 import { topWorkloads } from './endpoints.js';
 import { NAMESPACE_NAME } from './policy.js';
 
@@ -25,16 +26,23 @@ function matchingNamespaces(view: ClusterView, selector: NonNullable<Selector>):
   });
 }
 
-export function audienceOf(view: ClusterView, home: string, { pods, namespaces, block }: Peer): Audience {
-  if (block) return 'others';
-  const places = namespaces ? matchingNamespaces(view, namespaces) : [home];
-  const holdsSome = (place: string): boolean =>
-    !pods?.length ||
-    topWorkloads(view, place).some(({ template }) => matches(pods, template.labels)) ||
-    view.pods.matching(place, pods).length > 0;
-  const elsewhere = places.filter((place) => place !== home);
-  if (elsewhere.some(holdsSome)) return 'others';
-  if ((namespaces && !knowsAllNamespaces(view)) || elsewhere.some((place) => !view.covers('Pod', place)))
-    return 'unseen';
-  return places.includes(home) && (holdsSome(home) || !view.covers('Pod', home)) ? 'own' : 'nobody';
+/** For one answer, in which many policies select the same namespaces. */
+export function audiencesIn({ view }: { view: ClusterView }): (home: string, peer: Peer) => Audience {
+  const matching = new Map<string, string[]>();
+  let knowsAll: boolean | undefined;
+  return (home, { pods, namespaces, block }) => {
+    if (block) return 'others';
+    const places = namespaces
+      ? getOrMake(matching, JSON.stringify(namespaces), () => matchingNamespaces(view, namespaces))
+      : [home];
+    const holdsSome = (place: string): boolean =>
+      !pods?.length ||
+      topWorkloads(view, place).some(({ template }) => matches(pods, template.labels)) ||
+      view.pods.matching(place, pods).length > 0;
+    const elsewhere = places.filter((place) => place !== home);
+    if (elsewhere.some(holdsSome)) return 'others';
+    if (namespaces) knowsAll ??= knowsAllNamespaces(view);
+    if ((namespaces && !knowsAll) || elsewhere.some((place) => !view.covers('Pod', place))) return 'unseen';
+    return places.includes(home) && (holdsSome(home) || !view.covers('Pod', home)) ? 'own' : 'nobody';
+  };
 }

@@ -34,6 +34,8 @@ describe.each(['why ing/site', 'why shop.example.com', 'triage'])('%s', (command
 
   test.each([
     ['is old', [refusal({ first: 50, last: 45 })]],
+    ['is a policy audit', [warning('Ingress', 'shop/site', 'PolicyError', { source: 'kyverno-scan' })]],
+    ['names no failure', [warning('Ingress', 'shop/site', 'AddedOrUpdatedWithWarning')]],
     ['was followed by success', [refusal(), normal('SuccessfullyReconciled')]],
   ])('passes over a warning that %s', async (_, events) => {
     expect((await askCluster(command, [web(), site(), events])).verdict).toBe('healthy');

@@ -113,6 +113,7 @@ describe('a backend that is not a plain Service', () => {
     ],
     ['an action that cannot be read', [acting('{')], 'unknown', undefined],
     ['only a fixed response', [acting({ type: 'fixed-response' })], 'unknown', undefined],
+    ['a redirect with capitalised keys', [acting({ Type: 'redirect' }), plain], 'healthy', undefined],
     ['a redirect beside a rule to pods', [acting({ type: 'redirect' }), plain], 'healthy', undefined],
     [
       'an action with conditions',

@@ -30,7 +30,6 @@ describe('a resize', () => {
     ['12 times, last 60 s ago: "disk quota is used up"', [inState('Resizing', 45), said('VolumeResizeFailed', 45)]],
     ['begun 45 min ago, has not finished', [inState('Resizing', 45), said('VolumeResizeFailed', 58, 50)]],
     ['begun 45 min ago, has not been taken up', [claim(), said('ExternalExpanding', 45)]],
-    ['the resize has not been taken up', [claim()]],
     ['Restart shop/db', [inState('FileSystemResizePending', 45), user()]],
     ['ControllerResizeError: no room', [inState('ControllerResizeError', 1)]],
   ])('that stands is a warning: %s', async (words, objects) => {
@@ -46,6 +45,7 @@ describe('a resize', () => {
     ['has just reached the node', 'unknown', [inState('FileSystemResizePending', 2), user()]],
     ['has just got a pod', 'unknown', [inState('FileSystemResizePending', 900), user(1)]],
     ['waits for a pod', 'healthy', [inState('FileSystemResizePending', 900)]],
+    ['nobody is known to have asked for', 'healthy', [claim()]],
     ['is done', 'healthy', [claim({ has: '50Gi' }), said('VolumeResizeFailed', 45)]],
     ['gave more than was asked', 'healthy', [claim({ asks: '500Mi', has: '1Gi' })]],
   ])('that %s is no problem', async (_, verdict, objects) => {

@@ -34,6 +34,8 @@ test.each([
   ['pod.probe', 'Container render', batch([ended('fetch'), working('render', false)])],
   ['pod.sidecar-holds-job', 'keeps the Job running', batch([ended('fetch'), working('istio-proxy')])],
   ['pod.sidecar-holds-job', 'keeps the pod running', batch([ended('fetch'), working('envoy')], { owner: undefined })],
+  ['pod.sidecar-holds-job', 'keeps the Job running', batch([working('cloud-sql-proxy'), ended('cloudsql-export')])],
+  ['pod.sidecar-holds-job', 'still runs, though', batch([ended('report', 600), working('helper')])],
   ['pod.unexplained', 'none of its containers says why', batch([working('fetch'), working('render')])],
 ])('%s: %s', async (id, words, objects) => {
   const report = await ask('why pod/report-x', objects, { complete: true });
@@ -46,6 +48,6 @@ test('a container that long outlasts a finished one may be a sidecar, so nothing
   for (const command of ['triage', 'why job/report'])
     expect(await ask(command, objects, { complete: true })).toMatchObject({
       verdict: 'unknown',
-      text: expect.stringContaining('report finished over 30 min ago'),
+      text: expect.stringContaining('report finished 45 min ago'),
     });
 });

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { node } from '../../lab/objects.js';
-import { ask, crashing, event } from '../support/dumps.js';
+import { node, workload } from '../../lab/objects.js';
+import { ask, crashing, event, running } from '../support/dumps.js';
 import { failing, revised, withImage } from '../support/rollouts.js';
 
 const rollout = (status: object, spec: object = withImage('2'), old: object = withImage('1')) =>
@@ -52,6 +52,13 @@ test.each([
   ['a missing tag', pulling('manifest unknown')],
   ['a move to another registry', pulling(UNREACHABLE, withImage('2', { image: 'other.test/web:2' }))],
   ['other credentials', pulling('401 Unauthorized', withSecret('2', 'new'), withSecret('1', 'key'))],
+  [
+    'a new volume whose driver is missing',
+    [
+      rollout(waiting('ContainerCreating'), { ...withImage('2'), volumes: [{ name: 's', csi: { driver: 'x' } }] }),
+      event('Pod', 'shop/web-r2-0', 'FailedMount', 'driver name x not found in the list of registered CSI drivers'),
+    ],
+  ],
   ['a sysctl', sandbox('open /proc/sys/net/core/nope: no such file or directory')],
   ['a hostPath', settingUp('FailedMount', 'hostPath type check failed: /data is not a directory')],
   ['a refused start', rollout(waiting('CreateContainerConfigError', 'runAsNonRoot and image will run as root'))],
@@ -59,4 +66,23 @@ test.each([
   const { advice, offers } = await told(objects);
   expect(advice).toMatch(/^Go back to the one that works: kubectl rollout undo/);
   expect(offers).toEqual(['Roll back from revision 2 to 1']);
+});
+
+test.each([
+  ['other.test', true],
+  ['example.test', false],
+])("a StatefulSet's new revision that cannot reach %s is undone: %s", async (registry, isUndone) => {
+  const member = (at: number, hash: string, image: string, status = {}) =>
+    running(`shop/db-${at}`, 'n', {
+      ...withImage('1', { image }),
+      owner: 'StatefulSet/db',
+      labels: { app: 'db', 'controller-revision-hash': hash },
+      status,
+    });
+  const { advice } = await told([
+    workload('StatefulSet', 'shop/db', { replicas: 2, status: { currentRevision: 'old', updateRevision: 'new' } }),
+    member(0, 'old', 'example.test/db:1'),
+    member(1, 'new', `${registry}/db:2`, waiting('ErrImagePull', UNREACHABLE)),
+  ]);
+  expect(advice.includes('rollout undo')).toBe(isUndone);
 });

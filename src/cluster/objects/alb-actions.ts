@@ -21,7 +21,8 @@ type Action = z.infer<typeof actionSchema>;
 
 function parseAction(json: string): Action | undefined {
   try {
-    return actionSchema.parse(JSON.parse(json));
+    // The controller takes keys in any case, and many manifests capitalise them.
+    return actionSchema.parse(JSON.parse(json.replace(/"[A-Z](?=\w*"\s*:)/g, (start) => start.toLowerCase())));
   } catch {
     return undefined;
   }

@@ -18,6 +18,7 @@ export const volumeSchema = z.object({
   hostPath: z.object({ path: optionalText }).optional(),
   image: z.object({ reference: optionalText }).optional(),
   nfs: z.object({}).optional(),
+  csi: z.object({}).optional(),
   configMap: z.object({ name: optionalText, items: z.array(z.object({ key: z.string() })).optional() }).optional(),
   gcePersistentDisk: z.object({ pdName: z.string(), readOnly }).optional(),
   awsElasticBlockStore: z.object({ volumeID: z.string() }).optional(),

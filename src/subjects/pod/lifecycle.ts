@@ -8,13 +8,13 @@ import { keyOf, refOf } from '../../report/ref.js';
 import { list, quoted, ref, text } from '../../report/text.js';
 import { count, duration } from '../../report/words.js';
 import { maxBy, present } from '../../util/collections.js';
-import { MINUTE } from '../../util/time.js';
+import { HOUR, MINUTE } from '../../util/time.js';
 import { isRoutineRemoval } from '../node/removal.js';
 import { type Exit, exitedAt, finishedEarly } from './containers/runs.js';
 import type { PodCheck } from './evidence.js';
 
-const OUTLASTING = 30 * MINUTE;
-const SIDECARS = /proxy|sidecar|agent|envoy|fluent|filebeat|promtail|otel|cloud-?sql|pgbouncer|daprd/;
+const OUTLASTING = { doubtful: 30 * MINUTE, stuck: 6 * HOUR };
+const SIDECARS = /proxy|sidecar|agent|envoy|fluent|filebeat|promtail|\botel|pgbouncer|daprd/;
 
 export const nodeNotReady: PodCheck = ({ context, pod }) => {
   const { view } = context;
@@ -122,12 +122,16 @@ export const readinessGate: PodCheck = ({ context, pod }) => {
 /** Of two containers with plain names, the one that runs on may be more work, or a sidecar that will never end. */
 export const outlastsFinished: PodCheck = ({ context, pod }) => {
   const done = finishedEarly(pod);
-  const ends = pod.troubled.filter(({ name }) => done.includes(name)).map((status) => exitedAt(status));
-  if (ends.length > 0 && !ends.some((end) => context.isRecent(end, OUTLASTING)))
-    context.skip(
-      text`whether ${ref(pod)} will finish`,
-      `${list(done)} finished over ${duration(OUTLASTING)} ago, and I cannot tell whether the rest still works or is a sidecar`,
-    );
+  const ends = pod.troubled.filter(({ name }) => done.includes(name)).map((status) => exitedAt(status) ?? 0);
+  const finished = Math.max(...ends);
+  if (done.length === 0 || context.isRecent(finished, OUTLASTING.doubtful)) return undefined;
+  const since = `${list(done)} finished ${context.ago(finished)}`;
+  if (!context.isRecent(finished, OUTLASTING.stuck))
+    return finding('pod.sidecar-holds-job', 'warning', pod, {
+      title: text`${ref(pod)} still runs, though ${since}.`,
+      advice: 'If the rest is only a sidecar, make it a native one: an init container with restartPolicy: Always.',
+    });
+  context.skip(text`whether ${ref(pod)} will finish`, `${since}, and the rest may be more work or a sidecar`);
   return undefined;
 };
 

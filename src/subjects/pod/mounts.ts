@@ -14,6 +14,7 @@ import { isOnDeadNode } from '../workload/serving.js';
 import { configFinding } from './containers/starts.js';
 import type { Explanation, PodCheck, PodInput } from './evidence.js';
 import { setupFailure } from './setup.js';
+import { addsVolume } from './template.js';
 
 /** The pod on another node that has one of this pod's single-node claims. */
 function holderOf({ context: { view }, pod }: PodInput): { holder: Pod; claim: Claim } | undefined {
@@ -108,8 +109,8 @@ export const mount: PodCheck = (input) => {
     ...words,
     cause: [pod, known?.row],
     causedBy: known?.causedBy,
-    // A template says how a volume is mounted, but attaching it is between the driver and the node.
-    ofTemplate: known?.ofTemplate ?? failure.reason !== 'FailedAttachVolume',
+    // A template says which volumes are mounted and how, but attaching one is between the driver and the node.
+    ofTemplate: (known?.ofTemplate ?? failure.reason !== 'FailedAttachVolume') || addsVolume(context.view, pod),
     facets,
   });
 };

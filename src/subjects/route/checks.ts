@@ -9,7 +9,7 @@ import { allRules, describeRule, isAnsweredByProxy, type Route, type RouteRule }
 import { type Finding, type FindingId, type FindingParts, finding, type PossibleCause } from '../../report/finding.js';
 import { kubectl } from '../../report/kubectl.js';
 import { isSame, keyOf, type ObjectRef } from '../../report/ref.js';
-import { distinct, kindRef, list, type Phrase, quotedClause, ref, text } from '../../report/text.js';
+import { distinct, kindRef, list, type Phrase, quotedClause, ref, revealing, text } from '../../report/text.js';
 import { count } from '../../report/words.js';
 import { groupBy, present, unique } from '../../util/collections.js';
 import { MINUTE } from '../../util/time.js';
@@ -179,7 +179,7 @@ export const parents: Check<RouteEvidence> = ({ context, route }) => {
     if (parent.kind !== 'Gateway' || accepted?.status === 'True') {
       const failure = isKind(gateway, 'Gateway') && gatewayFailure(gateway, route, parent);
       if (!failure) return [];
-      const part = failure.listener ? `listener ${failure.listener} of ` : '';
+      const part = failure.listener ? text`listener ${revealing(parent, failure.listener)} of ` : '';
       return say(text`hangs on ${part}${kindRef(parent)}, which is failing`, 'Fix that Gateway first.', [
         { objects: [parent] },
       ]);

@@ -23,8 +23,9 @@ import { ROUTE_FINDINGS } from './findings.js';
 function standing({ route }: CheckInput<RouteEvidence>): Standing {
   const { rules } = route;
   const followed = rules.filter(({ backends: all, isUnfollowed }) => all.length > 0 && !isUnfollowed).length;
+  const which = followed === rules.length ? `of its ${count(rules.length, 'rule')}` : 'rule that names a Service';
   return {
-    state: `${followed === rules.length ? 'each' : followed} of its ${count(rules.length, 'rule')} ${followed === rules.length || followed === 1 ? 'leads' : 'lead'} to a working Service`,
+    state: followed > 0 ? `each ${which} leads to a working Service` : 'it names no Service that I follow',
     doubt: rules.map((rule) => backendDoubt({ route, rule })).find(Boolean),
     unseen: present([addressDoubt(route), OUTSIDE]),
   };

@@ -12,6 +12,9 @@ const MOST_SINGLE_READS = 3;
 
 /** What Kubernetes says of a Service's endpoints and cluster IP, and notices that stop nothing. */
 const BESIDE_THE_POINT = /^FailedTo\w+Endpoint|^TopologyAware|^ClusterIP|^PortNotAllocated|Deprecat/;
+/** They remark on an object, and serve none. */
+const BYSTANDERS = /kyverno|gatekeeper|cert-manager|external-dns/;
+const FAILURE = /Fail|Error|Reject|Invalid|^Sync$|^Translate$/;
 const SUCCESS = /Success|Succeeded|Ensured|Updated|Synced|Reconciled|Allocated|Assigned/;
 
 /** An Ingress or a LoadBalancer Service. Its status has no place for an error, so its controller writes events. */
@@ -37,7 +40,10 @@ export async function readWarning(object: Balanced, reader: Reader): Promise<Clu
       ({ isWarning, reason, source, last }) =>
         !isWarning && SUCCESS.test(reason) && source === warning.source && last >= warning.last,
     );
-  return latest(events, (one) => one.isWarning && !BESIDE_THE_POINT.test(one.reason) && !isOvercome(one));
+  // An object that is served needs more than a remark against it.
+  const counts = ({ reason, source }: ClusterEvent): boolean =>
+    !BESIDE_THE_POINT.test(reason) && !BYSTANDERS.test(source) && (!object.hasAddress || FAILURE.test(reason));
+  return latest(events, (one) => one.isWarning && counts(one) && !isOvercome(one));
 }
 
 export function isCurrent(context: CheckContext, warning: ClusterEvent | undefined): warning is ClusterEvent {

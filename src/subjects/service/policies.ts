@@ -7,7 +7,7 @@ import type { ClusterView } from '../../cluster/view.js';
 import { distinctParties } from '../../network/calls.js';
 import { selectedPods, targetOn } from '../../network/endpoints.js';
 import { entrancesOf } from '../../network/entrances.js';
-import { audienceOf, type Peer } from '../../network/peers.js';
+import { audiencesIn, type Peer } from '../../network/peers.js';
 import { coversPort, type Flow, isolating, policiesOf, rule } from '../../network/policy.js';
 import { describeRule, type RouteRule } from '../../network/routes.js';
 import { type Finding, finding } from '../../report/finding.js';
@@ -109,7 +109,7 @@ export const closedToOutside: Check<ServiceEvidence> = ({ context, service, othe
         sender,
       );
     }
-    const audiences = peers.map((peer) => audienceOf(view, service.namespace, peer));
+    const audiences = peers.map((peer) => context.once(audiencesIn)(service.namespace, peer));
     if (audiences.includes('others')) return [];
     if (isDecidable && audiences.every((audience) => audience === 'nobody'))
       return blocked(

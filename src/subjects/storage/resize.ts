@@ -47,6 +47,13 @@ const awaitsFileSystem: Check<ClaimEvidence> = ({ context, claim }) => {
 const awaitsDriver: Check<ClaimEvidence> = ({ context, claim, events }) => {
   const { Resizing } = claim.conditions;
   const since = Resizing?.since ?? latest(events, ({ reason }) => /Resiz|Expand/.test(reason))?.first;
+  // A claim that was bound to a smaller volume by name looks the same.
+  if (since === undefined && !Resizing)
+    return finding('storage.resize', 'info', claim, {
+      title: text`${describeSizes(claim)}, and I see no resize under way.`,
+      advice: "If someone asked for one, check that the CSI driver's resizer runs.",
+      notable: true,
+    });
   // An older failure is that of an earlier resize.
   const failure = latest(events, ({ reason, last }) => reason === 'VolumeResizeFailed' && last >= (since ?? 0));
   const isOverdue = !context.isRecent(since, PATIENCE);

@@ -117,6 +117,8 @@ describe('a Pending pod', () => {
       expect.not.stringContaining('Smallest fix'),
     ]);
     expect((await ask()).problems).toEqual(['pending.node-affinity']);
+    // With as many nodes as the scheduler tried, the other pod's node is merely gone.
+    expect((await ask(clock, node('c'), node('d'))).problems).toEqual(['pending.node-affinity']);
   });
 });
 

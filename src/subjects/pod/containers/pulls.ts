@@ -1,20 +1,17 @@
 import { latest } from '../../../cluster/objects/on-demand.js';
-import { replicaSetsOf, workloadOf } from '../../../cluster/ownership.js';
 import { finding } from '../../../report/finding.js';
 import { quoted, ref, text } from '../../../report/text.js';
 import { present } from '../../../util/collections.js';
 import type { ContainerCheck } from '../evidence.js';
+import { formerSpec } from '../template.js';
 import { type Pull, type PullFault, pullFault, registryOf } from './pull-faults.js';
 
 /** A template brings a registry's fault on its pods only by moving them to that registry, or to other credentials. */
-function isOfTemplate({ input: { context, pod }, registry }: Pull, { liesIn }: PullFault): boolean {
+function isOfTemplate({ input: { context, pod }, registry }: Pull, { liesIn }: PullFault): boolean | undefined {
   if (!liesIn) return true;
   if (liesIn === 'node') return false;
-  const earlier = replicaSetsOf(context.view, workloadOf(context.view, pod)).filter(
-    ({ name }) => name !== pod.owner?.name,
-  );
-  const before = (earlier.find(({ ready }) => ready > 0) ?? earlier[0])?.template.spec;
-  if (!before) return false;
+  const before = formerSpec(context.view, pod);
+  if (!before) return undefined;
   const images = [
     ...before.containers.map(({ image }) => image),
     ...before.volumes.map(({ image }) => image?.reference),

@@ -16,7 +16,7 @@ import { awaitingFargate, isForFargate } from './autoscaler/fargate.js';
 import { gang } from './gang.js';
 import { isDeselected } from './intended.js';
 import { rolloutDeadlock } from './rollout-deadlock.js';
-import { beyondModel, disagreement, refusedUnseen } from './scheduler-message.js';
+import { beyondModel, disagreement, nodesTried, refusedUnseen } from './scheduler-message.js';
 import { Survey } from './survey.js';
 import { awaitingVolume, fitsNow, gated, noNodes, preempting, unserved } from './waiting.js';
 
@@ -94,7 +94,11 @@ const placement: PodCheck = (input) => {
     );
   }
   // The node that it is meant for may be one of those that the dump lacks.
-  const lacksNodes = context.view.partial && !pinnedNodeOf(pod) && context.once(noteMissingNodes);
+  const lacksNodes =
+    context.view.partial &&
+    !pinnedNodeOf(pod) &&
+    nodesTried(pod) !== world.nodes.length &&
+    context.once(noteMissingNodes);
   if (lacksNodes && (verdicts.every(isDeselected) || disagreement(context, pod, verdicts).length > 0))
     return withoutNodes();
   const { misfit, response } = explainWithAutoscalers({ ...input, world, verdicts }, survey);

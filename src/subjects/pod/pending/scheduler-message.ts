@@ -29,6 +29,11 @@ export function schedulerMessage({ refusal }: Pod): string | undefined {
   return refusal?.message.split(/\s*(?:no new claims to deallocate,\s*)?preemption:/)[0]?.trim() || undefined;
 }
 
+/** How many nodes the cluster had when the scheduler refused the pod. */
+export function nodesTried(pod: Pod): number {
+  return Number(/^0\/(\d+) nodes/.exec(schedulerMessage(pod) ?? '')?.[1]);
+}
+
 /** The scheduler's own line, where it names a reason that the model does not find. */
 export function disagreement(context: CheckContext, pod: Pod, verdicts: readonly Verdict[]): Phrase[] {
   const message = schedulerMessage(pod);
