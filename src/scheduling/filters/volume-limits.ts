@@ -21,7 +21,7 @@ function disksOf(pod: Pod, view: ClusterView): Disk[] {
     const driver = view.get('StorageClass', claim.className ?? '')?.driver;
     return driver ? { driver, handle: `claim ${claim.namespace}/${claim.name}` } : undefined;
   });
-  return present([...claimed, ...pod.spec.volumes.map(diskOf)]);
+  return present([...claimed, ...pod.spec.volumes.map(({ csi: _uncounted, ...inTree }) => diskOf(inTree))]);
 }
 
 function handlesOf(disks: Disk[], driver: string): Set<string> {
